@@ -1,0 +1,5 @@
+file(GLOB groups CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(group IN LISTS groups)
+  get_filename_component(folder ${group} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

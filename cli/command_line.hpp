@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace seam {
+
+/// An argument of a command, and the variable that receives it.
+struct Argument {
+  /// "--step" is an option. A name without dashes, such as "EXPERIMENT", is positional and
+  /// required.
+  std::string name;
+  std::variant<bool*, std::string*, std::filesystem::path*, std::optional<std::string>*,
+               std::optional<std::filesystem::path>*, std::optional<double>*,
+               std::optional<std::int64_t>*, std::vector<std::string>*>
+      value;
+  std::string help;
+  std::string placeholder;  ///< Stands for an option's value in the help, such as "FILE".
+};
+
+/// One command of the `seam` program, as plain data: only one file then has to compile CLI11.
+struct Subcommand {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<Argument> arguments;
+  /// Owns the arguments' variables. Returns the exit status, or throws Error.
+  std::function<int()> run;
+
+  void add(const std::vector<Argument>& more) {
+    arguments.insert(arguments.end(), more.begin(), more.end());
+  }
+};
+
+/// Parses the command line and runs the chosen command. Returns the exit status.
+int run_command_line(const std::vector<Subcommand>& commands, int argc, char** argv);
+
+}  // namespace seam

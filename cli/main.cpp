@@ -1,0 +1,24 @@
+#include <csignal>
+
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "cli/commands.hpp"
+#include "core/error.hpp"
+
+int main(int argc, char** argv) {
+  // A closed pipe or a file past its size limit must be an error to report, not a silent death.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  spdlog::set_default_logger(spdlog::stderr_color_mt("seam"));
+  spdlog::set_pattern("%^%l%$: %v");
+  try {
+    return seam::run_command_line(seam::subcommands(), argc, argv);
+  } catch (const seam::Error& error) {
+    spdlog::error("{}", error.what());
+    return error.kind() == seam::ErrorKind::input ? 2 : 1;
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,27 @@
+#include "core/interrupt.hpp"
+
+#include <atomic>
+#include <csignal>
+
+namespace seam {
+namespace {
+
+std::atomic<bool> stop_requested = false;
+
+}  // namespace
+
+void catch_interrupts() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { stop_requested = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited = {};
+    sigaction(signal, nullptr, &inherited);
+    const bool under_nohup = signal == SIGHUP && inherited.sa_handler == SIG_IGN;
+    if (!under_nohup) sigaction(signal, &action, nullptr);
+  }
+}
+
+bool interrupted() { return stop_requested.load(std::memory_order_relaxed); }
+
+}  // namespace seam

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace seam {
+
+/// From now on Ctrl-C, SIGTERM and SIGHUP only ask the program to stop, so that it can leave its
+/// files whole. The same signal a second time ends it at once.
+void catch_interrupts();
+
+/// Whether the user has asked to stop. Every loop or wait that may last must look at this.
+bool interrupted();
+
+}  // namespace seam

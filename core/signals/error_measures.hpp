@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+namespace seam {
+
+/// How far a signal lies from a reference of the same length.
+struct ErrorMeasures {
+  double rmse = 0.0;
+  double relative_rmse = 0.0;  ///< RMSE / RMS(reference)
+  double peak_error = 0.0;     ///< | max|signal| - max|reference| | / max|reference|
+};
+
+ErrorMeasures measure_error(std::span<const double> signal, std::span<const double> reference);
+
+}  // namespace seam

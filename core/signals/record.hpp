@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace seam {
+
+/// A ground acceleration in m/s2. It starts at t = 0, is linear between samples, and is zero after
+/// its end.
+struct Record {
+  std::string title;
+  std::string format;
+  double step = 0.0;
+  std::vector<double> acceleration;
+
+  double duration() const { return step * (static_cast<double>(acceleration.size()) - 1.0); }
+  /// The greatest magnitude.
+  double peak() const;
+  double at(double time) const;
+};
+
+/// What the user says of a file that does not say it itself.
+struct RecordOptions {
+  std::optional<std::string> units;
+  std::optional<double> step;
+  std::optional<std::int64_t> channel;  ///< From 1.
+};
+
+/// Recognises the format by the content. Throws Error (input) if the units or the step are missing
+/// or contradict `options`, or if the file is cut short or holds no acceleration.
+Record read_record(const std::filesystem::path& file, const RecordOptions& options);
+
+}  // namespace seam
