@@ -10,6 +10,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3)
+  # These releases warn about their own AVX-512 headers (GCC bug 105593).
+  add_compile_options(-Wno-maybe-uninitialized -Wno-uninitialized)
+endif()
 if(SEAM_WERROR)
   add_compile_options(-Werror)
 endif()
