@@ -1,0 +1,1 @@
+#include "surrogate/predictor.hpp"
