@@ -1,4 +1,5 @@
 find_package(Protobuf REQUIRED)
+find_package(ZLIB REQUIRED GLOBAL)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
 # Debian 12's CMake package for gRPC refers to programs that are not installed with it.
 pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET GLOBAL grpc++)
@@ -17,11 +18,11 @@ foreach(schema IN LISTS schemas)
   endif()
   add_custom_command(OUTPUT ${outputs}
     COMMAND protobuf::protoc -I . --cpp_out=${generated}/proto ${plugin} ${schema}
-    DEPENDS ${schemas} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    DEPENDS ${schema} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   list(APPEND sources ${outputs})
 endforeach()
 
-add_library(seam_proto STATIC ${sources})
+seam_add_library(PUBLIC seam_core protobuf::libprotobuf PkgConfig::GRPC PRIVATE ZLIB::ZLIB)
+target_sources(seam_proto PRIVATE ${sources})
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -w)
 target_include_directories(seam_proto SYSTEM PUBLIC ${generated} ${generated}/proto)
-target_link_libraries(seam_proto PUBLIC protobuf::libprotobuf PkgConfig::GRPC)
-target_compile_options(seam_proto PRIVATE -w)

@@ -10,6 +10,7 @@ namespace {
 TEST(Layers, AFolderIncludesOnlyThoseBelowIt) {
   const std::map<std::string, std::set<std::string>> may_use = {
       {"core", {}},
+      {"proto", {"core"}},
       {"transport", {"core", "proto"}},
       {"coordinator", {"core", "proto", "transport"}},
       {"substructure_server", {"core", "proto", "transport"}},
