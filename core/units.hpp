@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace seam {
@@ -50,7 +51,19 @@ struct Unit {
   Dimension dimension;
 };
 
-/// Reads a unit as people write it, such as "mm" or "kip". Nothing if it isn't known.
+/// Reads a unit as people write it: "mm", "kip-in", "m/s^2", "cm/sec/sec", "m s-2", "N/mm²".
+/// Nothing if it isn't known. Letter case is free unless it carries the meaning: "KN" is read,
+/// "mn" (mN or MN) is not. `g` is gravity, `lb` a force and `ms` a millisecond. As in a column's
+/// name, '_' divides by a time or an area ("m_s2", "N_mm2") and otherwise multiplies ("N_m").
 std::optional<Unit> parse_unit(std::string_view text);
+
+/// For people: "m/s2", "N*m", "N/m". Empty for a pure number. `parse_unit` reads it back.
+std::string si_unit(Dimension dimension);
+
+/// For the end of a column's name or a key: "m_s2", "N_m", "N_per_m".
+std::string si_suffix(Dimension dimension);
+
+/// "acceleration", "force" and so on; nothing for a dimension that has no everyday name.
+std::optional<std::string_view> quantity_name(Dimension dimension);
 
 }  // namespace seam

@@ -20,7 +20,10 @@ struct Column {
 /// Columns of finite numbers, all of one length.
 struct Table {
   std::filesystem::path file;
-  std::vector<Column> columns;
+  std::vector<Column> columns;  ///< Named column1, column2, ... if the file has no header.
+  bool has_header = false;
+  std::vector<std::string> notes;     ///< The lines above the header.
+  std::vector<std::string> left_out;  ///< The headers of columns that hold text, or nothing.
 
   std::size_t rows() const { return columns.empty() ? 0 : columns.front().values.size(); }
   /// The column with this name or header, in any letter case; null if there is none.
@@ -33,7 +36,14 @@ struct Table {
   std::vector<double> in_si(const Column& column, Dimension expected) const;
 };
 
+/// Takes a header apart: "Force (kN)", "force [kip]", "velocity_mm_s", "Time in ms", "F/kN".
+Column column_named(std::string_view header);
+
+/// Whether the last row may be short, as where one series runs on from line to line. The columns
+/// that it does not reach are then one value shorter.
+enum class LastRow { whole, may_be_short };
+
 /// Reads a table as labs and spreadsheets save it. Throws Error (input) with the line at fault.
-Table read_table(const std::filesystem::path& file);
+Table read_table(const std::filesystem::path& file, LastRow last_row = LastRow::whole);
 
 }  // namespace seam

@@ -11,6 +11,10 @@ struct ErrorMeasures {
   double peak_error = 0.0;     ///< | max|signal| - max|reference| | / max|reference|
 };
 
+/// The greatest magnitude.
+double peak_of(std::span<const double> signal);
+
+/// Against a reference that is zero throughout, any error is infinite in relative terms.
 ErrorMeasures measure_error(std::span<const double> signal, std::span<const double> reference);
 
 }  // namespace seam

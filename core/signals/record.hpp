@@ -8,6 +8,8 @@
 
 namespace seam {
 
+constexpr std::size_t most_record_points = 100'000'000;
+
 /// A ground acceleration in m/s2. It starts at t = 0, is linear between samples, and is zero after
 /// its end.
 struct Record {
@@ -20,6 +22,10 @@ struct Record {
   /// The greatest magnitude.
   double peak() const;
   double at(double time) const;
+
+  void scale(double factor);
+  /// Scales the peak to `pga`. Throws Error (input) if the record is zero throughout.
+  void scale_to(double pga);
 };
 
 /// What the user says of a file that does not say it itself.

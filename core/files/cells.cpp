@@ -1,0 +1,129 @@
+#include "core/files/cells.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fast_float/fast_float.h>
+
+#include "core/names.hpp"
+
+namespace seam {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Where the number ends; null if there is no finite one.
+const char* read_number(const char* first, const char* last, char decimal_mark, double& value) {
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
+  const auto result = fast_float::from_chars_advanced(first, last, value, options);
+  return result.ec == std::errc() && std::isfinite(value) ? result.ptr : nullptr;
+}
+
+std::optional<double> whole_number(std::string_view text, char decimal_mark) {
+  double value = 0.0;
+  const char* last = text.data() + text.size();
+  if (text.empty() || read_number(text.data(), last, decimal_mark, value) != last) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+std::size_t end_of_word(std::string_view line) {
+  bool has_point = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (is_blank(line[i])) return i;
+    if (has_point && line[i] == '-' && is_digit(line[i - 1]) && line.find('.', i) <= i + 6) {
+      return i;
+    }
+    has_point = has_point || line[i] == '.';
+  }
+  return npos;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  for (std::size_t before = npos; before != text.size();) {
+    before = text.size();
+    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    if (text.starts_with(no_break_space)) text.remove_prefix(no_break_space.size());
+    if (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
+  }
+  return text;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t most_bytes = 60;
+  text = trim(text);
+  std::string start(text.substr(0, most_bytes));
+  std::ranges::replace_if(
+      start, [](char c) { return (c & 0xff) < ' ' || c == 0x7f; }, ' ');
+  return "'" + start + (text.size() > most_bytes ? "...'" : "'");
+}
+
+std::optional<double> parse_number(std::string_view text, char decimal_mark) {
+  constexpr std::string_view typographic_minus = "−";
+  constexpr std::size_t most_bytes = 64;
+  text = trim(text);
+  if (const auto value = whole_number(text, decimal_mark)) return value;
+  if (text.size() < 2 || text.size() > most_bytes) return std::nullopt;
+  std::string plain(text.substr(text[0] == '+' && text[1] != '-' ? 1 : 0));
+  for (std::size_t at = 0; (at = plain.find(typographic_minus)) != npos;) {
+    plain.replace(at, typographic_minus.size(), 1, '-');
+  }
+  std::ranges::replace_if(
+      plain, [](char c) { return c == 'D' || c == 'd'; }, 'e');
+  return whole_number(plain, decimal_mark);
+}
+
+void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+  cells.clear();
+  for (std::size_t end = 0; end != npos; line.remove_prefix(std::min(end, line.size()))) {
+    while (!line.empty() && is_blank(line[0]) && (line[0] == ' ' || separator != '\t')) {
+      line.remove_prefix(1);
+    }
+    std::size_t quoted = 0;
+    while (quoted < line.size() && line[quoted] == '"' && line.find('"', quoted + 1) != npos) {
+      quoted = line.find('"', quoted + 1) + 1;
+    }
+    end = separator == ' ' ? end_of_word(line.substr(quoted)) : line.substr(quoted).find(separator);
+    if (end != npos) end += quoted;
+    const std::string_view cell = trim(line.substr(0, end));
+    cells.push_back(quoted > 0 && quoted == cell.size() ? trim(cell.substr(1, quoted - 2)) : cell);
+    if (end != npos && separator != ' ') ++end;
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+bool parse_plain_row(std::string_view line, Dialect dialect, std::span<double> values) {
+  if (dialect.separator == dialect.decimal_mark) return false;
+  const char* at = line.data();
+  const char* const last = at + line.size();
+  const bool by_blanks = dialect.separator == ' ';
+  for (double& value : values) {
+    while (at != last && (*at == ' ' || (by_blanks && *at == '\t'))) ++at;
+    at = read_number(at, last, dialect.decimal_mark, value);
+    if (at == nullptr) return false;
+    if (at == last) return &value == &values.back();
+    if (*at != dialect.separator && !(by_blanks && *at == '\t')) return false;
+    ++at;
+  }
+  return std::all_of(at, last, is_blank);
+}
+
+bool marks_missing_value(std::string_view cell) {
+  constexpr auto marks = std::to_array<std::string_view>(
+      {"",          "-",    "--",      "?",       "nan",   "-nan",  "na",
+       "n/a",       "null", "none",    "inf",     "-inf",  "+inf",  "infinity",
+       "-infinity", "#n/a", "#value!", "#div/0!", "#num!", "#ref!", "#name?"});
+  return std::ranges::count(marks, lower_case(cell.substr(0, 12))) > 0 ||
+         cell.find_first_not_of('*') == npos;
+}
+
+}  // namespace seam

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace seam {
+
+/// How a file writes a row of numbers.
+struct Dialect {
+  char separator = ' ';  ///< A space stands for any run of spaces and tabs.
+  char decimal_mark = '.';
+};
+
+std::string_view trim(std::string_view text);
+
+/// The start of `text` in quotes, fit for a message.
+std::string excerpt(std::string_view text);
+
+/// A finite number, also with a leading '+', a typographic minus or Fortran's `D` exponent.
+std::optional<double> parse_number(std::string_view text, char decimal_mark = '.');
+
+/// Replaces `cells` by those of `line`, trimmed and unquoted, without empty ones at the end. Where
+/// spaces separate, so does the sign of a number that touches the one before it.
+void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+
+/// The quick way to read a line of exactly `values.size()` ordinary numbers. If it returns false,
+/// `split_cells` and `parse_number` tell what the line holds.
+bool parse_plain_row(std::string_view line, Dialect dialect, std::span<double> values);
+
+/// An empty cell, or what programs write for a value that they lack, such as NaN or #N/A.
+bool marks_missing_value(std::string_view cell);
+
+}  // namespace seam

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/files/cells.hpp"
+#include "core/files/column_header.hpp"
+
+namespace seam {
+
+/// How a file lays out its table, as its first lines show.
+struct TableLayout {
+  Dialect dialect;
+  std::size_t lines_above = 0;  ///< Notes and header.
+  std::vector<std::string> notes;
+  bool has_header = false;
+  std::vector<Column> columns;      ///< All of them, without values.
+  std::vector<bool> holds_numbers;  ///< For each column.
+  /// How many characters follow the decimal mark at the ends of the rows, from few to many.
+  std::vector<std::size_t> ending_lengths;
+};
+
+/// Throws Error (input) if there are no rows of numbers.
+TableLayout find_table_layout(const std::filesystem::path& file);
+
+/// How many characters follow the decimal mark of a number.
+std::size_t ending_length(std::string_view number, char decimal_mark);
+
+}  // namespace seam

@@ -1,0 +1,236 @@
+#include <algorithm>
+#include <cmath>
+
+#include <spdlog/spdlog.h>
+
+#include "core/error.hpp"
+#include "core/files/line_reader.hpp"
+#include "core/files/table_layout.hpp"
+
+namespace seam {
+namespace {
+
+constexpr std::size_t most_numbers = 500'000'000;
+constexpr std::size_t numbers_to_foresee_size = 20'000;
+
+/// Reads the rows below the header. Whatever could shorten or shift a column is an error.
+class RowReader {
+ public:
+  RowReader(const std::filesystem::path& file, LastRow last_row)
+      : layout_(find_table_layout(file)), lines_(file), last_row_(last_row) {
+    table_ = {.file = file, .has_header = layout_.has_header, .notes = layout_.notes};
+    for (std::size_t i = 0; i < layout_.columns.size(); ++i) {
+      if (layout_.holds_numbers[i]) {
+        table_.columns.push_back(layout_.columns[i]);
+        positions_.push_back(i);
+      } else {
+        table_.left_out.push_back(layout_.columns[i].header);
+      }
+    }
+    if (positions_.empty())
+      throw Error(ErrorKind::input, "{} has no column of numbers.", file.string());
+    row_.resize(positions_.size());
+  }
+
+  Table read() && {
+    const bool may_be_plain = positions_.back() + 1 == positions_.size();
+    while (const auto line = lines_.next()) {
+      if (lines_.number() <= layout_.lines_above) continue;
+      if ((may_be_plain && parse_plain_row(*line, layout_.dialect, row_)) || parse_other(*line)) {
+        if (lines_.lacks_line_end()) check_last_number(*line);
+        append_row();
+      }
+    }
+    refuse_clock_as_text();
+    return std::move(table_);
+  }
+
+ private:
+  [[noreturn]] void fail_at(std::size_t line, std::string_view message) const {
+    throw Error(ErrorKind::input, "{}:{}: {}", table_.file.string(), line, message);
+  }
+
+  /// Returns whether the line is a row, which `row_` then holds.
+  bool parse_other(std::string_view line) {
+    split_cells(line, layout_.dialect.separator, cells_);
+    if (cells_.empty()) return false;
+    if (is_note(line)) {
+      if (!trim(line).starts_with('#') && !repeats_header()) {
+        interrupt(
+            fmt::format("{} stands among the rows of numbers. Remove it, or keep one table "
+                        "in each file.",
+                        excerpt(line)));
+      }
+      return false;
+    }
+    const std::size_t needed = positions_.back() + 1;
+    const bool is_short = cells_.size() < needed;
+    if (cells_.size() > layout_.columns.size()) {
+      lines_.fail(fmt::format("the row has {} cells; expected {}, as in the others.", cells_.size(),
+                              layout_.columns.size()));
+    }
+    if (is_short) {
+      const std::string message = fmt::format(
+          "the row has {} of its {} cells: {} is empty, or the file is cut short. Fill in the "
+          "value, or remove the row if it is the last.",
+          cells_.size(), needed, excerpt(layout_.columns[cells_.size()].header));
+      if (last_row_ == LastRow::whole || needed != positions_.size()) lines_.fail(message);
+      for (std::size_t i = 0; i < cells_.size(); ++i) row_[i] = number_in(i);
+      if (lines_.lacks_line_end()) check_last_number(line);
+      append_row(cells_.size());
+      interrupt(message);
+      return false;
+    }
+    for (std::size_t i = 0; i < row_.size(); ++i) row_[i] = number_in(positions_[i]);
+    return true;
+  }
+
+  bool is_note(std::string_view line) const {
+    if (trim(line).starts_with('#')) return !marks_missing_value(cells_[0]);
+    if (trim(line).size() > 2 && line.find_first_not_of("-=_ \t") == std::string_view::npos)
+      return true;
+    const std::string_view first = cells_[0];
+    if (first.empty() || marks_missing_value(first) || first.find_first_of("0123456789+-.") == 0) {
+      return false;
+    }
+    return layout_.dialect.separator == ' '
+               ? cells_.size() != layout_.columns.size() || !holds_a_number()
+               : !holds_a_number();
+  }
+
+  bool holds_a_number() const {
+    return std::ranges::any_of(cells_, [&](std::string_view cell) {
+      return parse_number(cell, layout_.dialect.decimal_mark).has_value();
+    });
+  }
+
+  bool repeats_header() const {
+    return std::ranges::equal(cells_, layout_.columns, {}, {}, &Column::header);
+  }
+
+  /// Notes a line that is a fault only if more rows follow.
+  void interrupt(std::string message) {
+    if (interruption_.empty()) {
+      interruption_ = std::move(message);
+      interrupted_line_ = lines_.number();
+    }
+  }
+
+  double number_in(std::size_t position) {
+    const std::string_view cell = cells_[position];
+    if (const auto number = parse_number(cell, layout_.dialect.decimal_mark)) return *number;
+    // A file that starts with whole numbers shows its decimal mark late.
+    if (const auto number = parse_number(cell, ',');
+        number && layout_.dialect.separator != ',' && all_whole_so_far()) {
+      layout_.dialect.decimal_mark = ',';
+      return *number;
+    }
+    const std::string column = excerpt(layout_.columns[position].header);
+    if (marks_missing_value(cell)) {
+      lines_.fail(
+          fmt::format("{} is {}; expected a number. Fill in the value, or cut the file there.",
+                      column, cell.empty() ? "empty" : excerpt(cell)));
+    }
+    lines_.fail(fmt::format(
+        "{} is {}; expected a finite number with a decimal {}, and no unit or thousands separator.",
+        column, excerpt(cell), layout_.dialect.decimal_mark == ',' ? "comma" : "point"));
+  }
+
+  bool all_whole_so_far() const {
+    const auto is_whole = [](double value) { return value == std::floor(value); };
+    return std::ranges::all_of(row_, is_whole) &&
+           std::ranges::all_of(table_.columns, [&](const Column& column) {
+             return std::ranges::all_of(column.values, is_whole);
+           });
+  }
+
+  void append_row(std::size_t cells = std::numeric_limits<std::size_t>::max()) {
+    if (!interruption_.empty()) fail_at(interrupted_line_, interruption_);
+    if (row_.size() == 1) refuse_empty_line();
+    for (std::size_t i = 0; i < std::min(cells, row_.size()); ++i) {
+      table_.columns[i].values.push_back(row_[i]);
+    }
+    numbers_ += row_.size();
+    if (numbers_ >= next_look_) foresee_size();
+  }
+
+  /// In a single column an empty line is an empty cell, unless all rows are spaced alike.
+  void refuse_empty_line() {
+    const std::size_t spacing = lines_.number() - last_row_line_;
+    if (table_.rows() == 1) row_spacing_ = spacing;
+    if (table_.rows() > 1 && spacing != row_spacing_) {
+      fail_at(spacing > row_spacing_ ? lines_.number() - 1 : last_row_line_ - 1,
+              "this line of the only column holds no value, which would shift all that follow. "
+              "Fill in the value, or remove the line if none is missing.");
+    }
+    last_row_line_ = lines_.number();
+  }
+
+  /// Reserving spares the copies of a growing column, and untouched memory costs nothing.
+  void foresee_size() {
+    const double rows = static_cast<double>(table_.rows()) / lines_.share_read();
+    const double numbers = rows * static_cast<double>(row_.size());
+    if (numbers_ > most_numbers || numbers > 20.0 * most_numbers) {
+      lines_.fail(
+          fmt::format("the table holds more than the limit of {} million numbers. Split it.",
+                      most_numbers / 1'000'000));
+    }
+    for (Column& column : table_.columns) {
+      if (rows < static_cast<double>(column.values.capacity())) continue;
+      column.values.reserve(std::min(static_cast<std::size_t>(1.1 * rows), 64 * table_.rows()));
+    }
+    next_look_ = std::min(2 * numbers_, most_numbers + 1);
+  }
+
+  /// A file that ends without a line break may have lost the end of its last number.
+  void check_last_number(std::string_view line) {
+    constexpr std::size_t rows_to_show_a_format = 10;
+    const std::vector<std::size_t>& usual = layout_.ending_lengths;
+    split_cells(line, layout_.dialect.separator, cells_);
+    const std::size_t length = ending_length(cells_.back(), layout_.dialect.decimal_mark);
+    if (usual.size() < rows_to_show_a_format || length >= usual[usual.size() / 2] ||
+        !layout_.holds_numbers[cells_.size() - 1] || !line.ends_with(cells_.back())) {
+      return;
+    }
+    const std::string message = fmt::format(
+        "the file ends in {}, which is shorter than the numbers above it, so it seems cut short. "
+        "Remove the line or, if it is whole, end it with a line break.",
+        excerpt(cells_.back()));
+    if (usual[usual.size() / 10] == usual.back() && cells_.back() != "0") lines_.fail(message);
+    if (row_[0] != 0.0) spdlog::warn("{}:{}: {}", table_.file.string(), lines_.number(), message);
+  }
+
+  /// Passing over such a column would make a timed test look like one without time.
+  void refuse_clock_as_text() const {
+    for (const std::string& header : table_.left_out) {
+      if (is_named_time(column_named(header)) && table_.time() == nullptr) {
+        throw Error(ErrorKind::input,
+                    "{}: the column {} holds no numbers. Give time as seconds since the start, not "
+                    "as a date or a time of day.",
+                    table_.file.string(), excerpt(header));
+      }
+    }
+  }
+
+  TableLayout layout_;
+  LineReader lines_;
+  LastRow last_row_;
+  Table table_;
+  std::vector<std::size_t> positions_;  // Of the table's columns among the cells.
+  std::vector<std::string_view> cells_;
+  std::vector<double> row_;
+  std::string interruption_;
+  std::size_t interrupted_line_ = 0;
+  std::size_t last_row_line_ = 0;
+  std::size_t row_spacing_ = 1;
+  std::size_t numbers_ = 0;
+  std::size_t next_look_ = numbers_to_foresee_size;
+};
+
+}  // namespace
+
+Table read_table(const std::filesystem::path& file, LastRow last_row) {
+  return RowReader(file, last_row).read();
+}
+
+}  // namespace seam

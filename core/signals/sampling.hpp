@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/files/table.hpp"
+
+namespace seam {
+
+/// When a table's rows were sampled, counted from the first.
+struct Sampling {
+  double step = 0.0;
+  /// Empty if the rows are a step apart, to within the rounding of their times.
+  std::vector<double> uneven_times;
+
+  /// One value a step: `values` itself, or its linear interpolation if the times are uneven.
+  std::vector<double> evenly(std::vector<double> values) const;
+};
+
+/// Reads the sampling from a table's column of times, which are seconds unless the column says
+/// otherwise. Throws Error (input) if time stands still, runs backwards or has a gap.
+Sampling sampling_of(const Table& table, const Column& time);
+
+}  // namespace seam
