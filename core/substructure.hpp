@@ -13,6 +13,8 @@
 
 namespace seam {
 
+class BatchSolver;
+
 /// Components along x, y and z.
 using Vector3 = std::array<double, 3>;
 
@@ -160,6 +162,9 @@ class Substructure {
   virtual Played play(const History& history);
 
   virtual Remarks stop() { return {}; }
+
+  /// Not null for a solver that cannot be stepped. It then takes no trials, and is not played.
+  virtual BatchSolver* batch_solver() { return nullptr; }
 };
 
 /// Makes a new substructure at rest, with a state of its own. Safe to call from any thread.
