@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "numerical_client/solver/model.hpp"
+
+namespace seam {
+
+/// Answers a Model's force at all its DOFs, and solves for none. Without inner DOFs, it is the
+/// whole substructure.
+class Elements final : public LocalSubstructure {
+ public:
+  /// The points of `description` hold all the DOFs. It has the model's outputs, or none.
+  Elements(std::shared_ptr<const Model> model, Description description);
+
+  Declaration start(const Setup&) override { return {model_->at_rest()}; }
+  void commit(const Motion& motion) override;
+  void reset() override;
+  Remarks stop() override { return model_->remarks; }
+
+  /// The committed state, which a caller may copy and put back.
+  std::vector<Law::State>& springs() { return committed_; }
+  /// The derivatives at `displacement`, which the springs have reached from the states `from`.
+  Matrices tangent(const std::vector<Law::State>& from, const Vector& displacement) const;
+  /// At `motion`, which must be that of the last trial or commit.
+  void find_outputs(const Motion& motion, const Vector3& ground_acceleration,
+                    Vector& outputs) const;
+
+ private:
+  void respond(const Command& command, Answer& answer) override;
+  void deform(const Vector& displacement);
+  void add_p_delta(const Vector& displacement, Vector& force);
+
+  std::shared_ptr<const Model> model_;
+  SparseMatrix spring_to_dofs_;
+  SparseMatrix sway_to_dofs_;
+  std::vector<Law::State> committed_;
+  std::vector<Law::State> trial_;
+  Vector deformations_;
+  Vector spring_forces_;
+  Vector sways_;
+  Vector sway_forces_;
+};
+
+}  // namespace seam
