@@ -100,6 +100,7 @@ std::optional<std::string> ChildProcess::read_line(double seconds) {
     if (ready < 0 && errno == EINTR) continue;
     char buffer[4096];
     const ssize_t count = ready > 0 ? read(output_, buffer, sizeof buffer) : 0;
+    output_has_ended_ = ready > 0 && count <= 0;
     if (count <= 0) return std::nullopt;
     unread_.append(buffer, count);
   }

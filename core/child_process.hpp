@@ -30,6 +30,7 @@ class ChildProcess {
 
   /// The next line of its standard output; nothing at the end, or when the time is up.
   std::optional<std::string> read_line(double seconds);
+  bool output_has_ended() const { return output_has_ended_; }
   /// Its exit status, or 128 plus the signal that ended it; nothing while it still runs.
   std::optional<int> wait(double seconds);
 
@@ -37,6 +38,7 @@ class ChildProcess {
   int id_ = -1;
   int output_ = -1;
   std::string unread_;
+  bool output_has_ended_ = false;
 };
 
 /// The file of the running program.

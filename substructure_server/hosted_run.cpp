@@ -1,0 +1,281 @@
+#include "substructure_server/hosted_run.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include <spdlog/spdlog.h>
+
+namespace seam {
+namespace {
+
+/// Tells when a long job should next give a sign of life, and how much to do until then.
+class Pace {
+ public:
+  explicit Pace(double deadline) : interval_(std::min(deadline / 8, 0.2)) {}
+
+  std::size_t rows() const { return rows_; }
+
+  /// Call after each `rows()`. Returns whether a sign is due.
+  bool advance() {
+    const Clock::time_point now = Clock::now();
+    const Seconds taken = now - std::exchange(last_piece_, now);
+    if (taken < interval_ / 4) rows_ *= 4;
+    if (taken > interval_) rows_ = std::max<std::size_t>(rows_ / 4, 1);
+    if (now - last_sign_ < interval_) return false;
+    last_sign_ = now;
+    return true;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
+
+  Seconds interval_;
+  std::size_t rows_ = 1;
+  Clock::time_point last_piece_ = Clock::now();
+  Clock::time_point last_sign_ = last_piece_;
+};
+
+}  // namespace
+
+HostedRun::HostedRun(SubstructureFactory factory, Notify notify)
+    : factory_(std::move(factory)), notify_(std::move(notify)) {}
+
+HostedRun::~HostedRun() {
+  bool abandoned = false;
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    if (members_[index].state == State::made || members_[index].state == State::stopped) continue;
+    abandoned = true;
+    stop(index);
+  }
+  if (abandoned) {
+    spdlog::warn("Run '{}' was cut off, and its substructures have been stopped.", id_);
+  } else if (!members_.empty()) {
+    spdlog::info("Run '{}' has ended.", id_);
+  }
+}
+
+const v1::Reply& HostedRun::handle(const v1::Command& command) {
+  const std::uint64_t last = reply_.number();
+  if (last > 0 && command.number() == last) return reply_;
+  if (command.number() != last + 1) {
+    throw ProtocolBreach("command {} came where {} was due", command.number(), last + 1);
+  }
+  if (last == 0) {
+    check_open(command);
+  } else {
+    check_steps(command);
+    check_action(command);
+  }
+  reply_.Clear();
+  reply_.set_number(command.number());
+  step(command);
+  act(command);
+  return reply_;
+}
+
+void HostedRun::check_open(const v1::Command& command) const {
+  if (!command.has_open() || !command.commits().empty() || !command.trials().empty()) {
+    throw ProtocolBreach("the first command must be 'open', and nothing else");
+  }
+  const v1::Open& open = command.open();
+  if (open.protocol_version() != protocol_version) return;
+  if (open.substructures() < 1 || open.substructures() > max_substructures_per_node) {
+    throw ProtocolBreach("'substructures' is {}; expected 1 to {}", open.substructures(),
+                         max_substructures_per_node);
+  }
+  if (open.run_id().size() > max_run_id_bytes) {
+    throw ProtocolBreach("'run_id' is longer than {} bytes", max_run_id_bytes);
+  }
+  if (!(open.deadline() > 0.0)) {
+    throw ProtocolBreach("'deadline' is {}; expected seconds above 0", open.deadline());
+  }
+}
+
+void HostedRun::check_steps(const v1::Command& command) {
+  const std::uint64_t number = command.number();
+  for (const v1::Commit& commit : command.commits()) {
+    Member& member = started_member(commit.substructure());
+    if (std::exchange(member.last_commit, number) == number || member.state == State::resting) {
+      throw ProtocolBreach("substructure {} has no trial to commit", commit.substructure());
+    }
+    check(commit, shape_);
+  }
+  for (const v1::Trial& trial : command.trials()) {
+    Member& member = started_member(trial.substructure());
+    if (std::exchange(member.last_trial, number) == number) {
+      throw ProtocolBreach("substructure {} has two trials in one command", trial.substructure());
+    }
+    check_may_move(trial.substructure(), number);
+    check(trial, shape_);
+  }
+}
+
+void HostedRun::check_action(const v1::Command& command) {
+  const bool has_action = command.action_case() != v1::Command::ACTION_NOT_SET;
+  if (has_action == !command.trials().empty()) {
+    throw ProtocolBreach("a command must hold either trials or one action that this node knows");
+  }
+  if (!has_action) return;
+  if (command.has_open()) throw ProtocolBreach("the run is open already");
+  const std::size_t index = command.substructure();
+  const Member& member =
+      command.has_start() || command.has_stop() ? member_named(index) : started_member(index);
+  if (command.has_start()) {
+    if (member.state != State::made) throw ProtocolBreach("substructure {} starts twice", index);
+    check(command.start());
+  }
+  if (command.has_play()) {
+    check_may_move(index, command.number());
+    check(command.play(), shape_);
+  }
+}
+
+void HostedRun::check_may_move(std::size_t index, std::uint64_t number) const {
+  const Member& member = members_[index];
+  if (!can_revert_ && member.state == State::tried && member.last_commit != number) {
+    throw ProtocolBreach("substructure {} cannot revert, and its last trial is not committed",
+                         index);
+  }
+}
+
+HostedRun::Member& HostedRun::member_named(std::size_t index) {
+  if (index >= members_.size()) {
+    throw ProtocolBreach("there is no substructure {}: the run has {}", index, members_.size());
+  }
+  Member& member = members_[index];
+  if (member.state == State::stopped) throw ProtocolBreach("substructure {} has stopped", index);
+  return member;
+}
+
+HostedRun::Member& HostedRun::started_member(std::size_t index) {
+  Member& member = member_named(index);
+  if (member.state == State::made) throw ProtocolBreach("substructure {} has not started", index);
+  return member;
+}
+
+template <typename Action>
+void HostedRun::attempt(std::size_t index, Action action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    fail(index, error);
+  } catch (const std::exception& error) {
+    fail(index, Error(ErrorKind::system, "{}", error.what()));
+  } catch (...) {
+    fail(index, Error(ErrorKind::system, "The substructure threw an unknown exception."));
+  }
+}
+
+template <typename Action>
+void HostedRun::work(std::size_t index, Action action) {
+  Member& member = members_[index];
+  if (member.state == State::failed) {
+    fail(index, Error(ErrorKind::system, "The substructure has failed, and can only stop."));
+  } else {
+    attempt(index, [&] { action(member); });
+  }
+}
+
+void HostedRun::fail(std::size_t index, const Error& error) {
+  if (index < members_.size()) members_[index].state = State::failed;
+  if (std::ranges::count(reply_.failures(), index, &v1::Failure::substructure) > 0) return;
+  spdlog::warn("Run '{}', substructure {}: {}", id_, index, error.what());
+  v1::Failure& failure = *reply_.add_failures();
+  failure.set_substructure(index);
+  encode(error, failure);
+}
+
+void HostedRun::open(const v1::Open& open) {
+  v1::Opened& opened = *reply_.mutable_opened();
+  opened.set_protocol_version(protocol_version);
+  if (open.protocol_version() != protocol_version) {
+    spdlog::warn("Refused a coordinator with protocol version {}; this node has version {}.",
+                 open.protocol_version(), protocol_version);
+    return;
+  }
+  id_ = open.run_id();
+  std::ranges::replace_if(
+      id_, [](unsigned char c) { return c < ' '; }, '?');
+  deadline_ = open.deadline();
+  attempt(0, [&] {
+    std::vector<Member> members(open.substructures());
+    for (Member& member : members) member.substructure = factory_();
+    const Description& description = members.front().substructure->describe();
+    encode(description, *opened.mutable_description());
+    shape_ = Shape(description);
+    can_revert_ = description.can_revert;
+    members_ = std::move(members);
+    spdlog::info("Run '{}' has begun, with {} substructure(s).", id_, members_.size());
+  });
+}
+
+void HostedRun::step(const v1::Command& command) {
+  for (const v1::Commit& commit : command.commits()) {
+    work(commit.substructure(), [&](Member& member) {
+      decode(commit, committed_);
+      member.substructure->commit(committed_);
+      member.state = State::resting;
+    });
+  }
+  for (const v1::Trial& trial : command.trials()) {
+    work(trial.substructure(), [&](Member& member) {
+      decode(trial, member.command);
+      member.substructure->ask(member.command);
+      member.state = State::tried;
+    });
+  }
+  for (const v1::Trial& trial : command.trials()) {
+    work(trial.substructure(), [&](Member& member) {
+      const Answer& answer = member.substructure->answer();
+      encode(answer, *reply_.add_answers());
+    });
+  }
+}
+
+void HostedRun::act(const v1::Command& command) {
+  if (command.action_case() == v1::Command::ACTION_NOT_SET) return;
+  if (command.has_open()) return open(command.open());
+  if (command.has_stop()) return stop(command.substructure());
+  work(command.substructure(), [&](Member& member) {
+    Substructure& substructure = *member.substructure;
+    if (command.has_start()) {
+      encode(substructure.start(decode(command.start())), *reply_.mutable_declaration());
+    } else if (command.has_play()) {
+      play(substructure, command.play());
+    } else {
+      substructure.reset();
+    }
+    member.state = State::resting;
+  });
+}
+
+/// Plays in pieces, so that the signs of life between them prove progress, and end if it hangs.
+void HostedRun::play(Substructure& substructure, const v1::History& history) {
+  const std::size_t rows = check(history, shape_);
+  Pace pace(deadline_);
+  for (std::size_t row = 0;;) {
+    const Rows piece{row, std::min(pace.rows(), rows - row)};
+    append(substructure.play(decode(history, piece, shape_)), *reply_.mutable_played());
+    row += piece.count;
+    if (row == rows) return;
+    if (pace.advance()) {
+      v1::Reply sign;
+      sign.set_number(reply_.number());
+      sign.mutable_holding()->set_busy(true);
+      sign.mutable_holding()->set_reason(
+          fmt::format("playing step {}", history.first_step() + static_cast<std::int64_t>(row)));
+      notify_(sign);
+    }
+  }
+}
+
+void HostedRun::stop(std::size_t index) {
+  Member& member = members_[index];
+  attempt(index, [&] { encode(member.substructure->stop(), *reply_.mutable_remarks()); });
+  // Before the reply, after which a coordinator may end this process.
+  member.substructure.reset();
+  member.state = State::stopped;
+}
+
+}  // namespace seam

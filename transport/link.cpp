@@ -1,0 +1,197 @@
+#include "transport/link.hpp"
+
+#include <cstring>
+
+#include <grpcpp/create_channel.h>
+#include <spdlog/spdlog.h>
+
+#include "core/interrupt.hpp"
+#include "proto/seam/v1/node.grpc.pb.h"
+#include "transport/stream.hpp"
+
+namespace seam {
+namespace {
+
+/// How long `stop` waits for a node once the user has asked to stop.
+constexpr double interrupted_deadline = 0.5;
+
+/// Names the addresses by number, so that gRPC neither looks them up again nor finds others.
+std::string target_of(const std::vector<Address>& addresses) {
+  if (!addresses.back().is_ipv6()) return "ipv4:" + addresses.front().text();
+  std::string target;
+  for (Address address : addresses) {
+    if (!address.is_ipv6()) address.host.insert(0, "::ffff:");
+    target += (target.empty() ? "ipv6:" : ",") + address.text();
+  }
+  return target;
+}
+
+std::shared_ptr<grpc::Channel> open_channel(const std::vector<Address>& addresses) {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // A connection of its own, which neither waits behind another run's data nor shares its fate.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetMaxReceiveMessageSize(max_message_bytes);
+  return grpc::CreateCustomChannel(target_of(addresses), grpc::InsecureChannelCredentials(),
+                                   arguments);
+}
+
+/// Adds up the time spent waiting, but not that for which this process was itself suspended.
+class Stopwatch {
+ public:
+  double seconds() {
+    const Clock::time_point now = Clock::now();
+    total_ += std::min<Clock::duration>(now - std::exchange(last_, now), 4 * wait_slice);
+    return std::chrono::duration<double>(total_).count();
+  }
+
+ private:
+  Clock::time_point last_ = Clock::now();
+  Clock::duration total_{};
+};
+
+}  // namespace
+
+struct Link::Call {
+  std::shared_ptr<grpc::Channel> channel;
+  grpc::ClientContext context;
+  grpc::Status status;
+  Stream<grpc::ClientAsyncReaderWriter<v1::Command, v1::Reply>, v1::Reply> stream;
+};
+
+Link::Link(std::string name, const std::vector<Address>& addresses, double deadline,
+           std::unique_ptr<ChildProcess> process)
+    : name_(std::move(name)), deadline_(deadline), process_(std::move(process)) {
+  prepare_grpc();
+  call_ = std::make_unique<Call>();
+  call_->channel = open_channel(addresses);
+  auto& stream = call_->stream;
+  stream.call = v1::Node::Stub(call_->channel)
+                    .AsyncRun(&call_->context, &stream.queue, stream.sending.begin());
+}
+
+Link::~Link() { call_->context.TryCancel(); }
+
+const v1::Reply* Link::await_turn(Patience patience) {
+  return !broken_ && call_->stream.can_send() ? nullptr : await(patience, true);
+}
+
+void Link::send(v1::Command& command) {
+  command.set_number(++sent_);
+  call_->stream.send(command);
+  call_->stream.listen();
+}
+
+const v1::Reply& Link::await_reply(Patience patience) { return *await(patience, false); }
+
+const v1::Reply* Link::await(Patience patience, bool until_turn) {
+  if (broken_) throw Error(ErrorKind::connection, "The link to the {} is broken.", name_);
+  auto& stream = call_->stream;
+  Stopwatch silence;
+  while (true) {
+    stream.listen();
+    if (stream.receiving.pending) stream.wait();
+    if (const v1::Reply* reply = stream.take()) {
+      if (is_answer(*reply)) return reply;
+      if (patience == Patience::running) silence = {};
+    }
+    if (stream.receiving.failed) fail(explain_end());
+    if (until_turn && stream.can_send()) return nullptr;
+    if (patience == Patience::running && interrupted()) {
+      throw Error(ErrorKind::interrupted, "Interrupted while waiting for the {}.", name_);
+    }
+    const double limit = bearable_silence(patience);
+    if (silence.seconds() >= limit) fail(explain_silence(limit));
+  }
+}
+
+bool Link::is_answer(const v1::Reply& reply) {
+  if (!awaits_reply() || reply.number() != answered_ + 1) {
+    reject(ProtocolBreach("it answered command {} out of turn", reply.number()));
+  }
+  if (!reply.has_holding()) {
+    ++answered_;
+    if (!hold_reason_.empty()) spdlog::info("The {} goes on.", name_);
+    hold_reason_.clear();
+    return true;
+  }
+  if (!reply.holding().busy() && reply.holding().reason() != hold_reason_) {
+    hold_reason_ = reply.holding().reason();
+    spdlog::warn("The {} is holding: {}", name_, hold_reason_);
+  }
+  return false;
+}
+
+double Link::bearable_silence(Patience patience) const {
+  if (patience == Patience::stopping && interrupted()) {
+    return std::min(deadline_, interrupted_deadline);
+  }
+  return process_ && answered_ == 0 ? std::max(deadline_, node_startup_seconds) : deadline_;
+}
+
+std::string Link::explain_silence(double seconds) const {
+  if (sent_ == 0) {
+    return fmt::format(
+        "The {} did not answer as a gRPC server within {} s. Another kind of program has that "
+        "port, or the node is frozen.",
+        name_, seconds);
+  }
+  if (interrupted()) return fmt::format("The {} did not confirm that it has stopped.", name_);
+  return fmt::format(
+      "The {} did not answer within its deadline of {} s. It is frozen, or needs a longer "
+      "'deadline' in the experiment.",
+      name_, seconds);
+}
+
+std::string Link::explain_end() {
+  auto& stream = call_->stream;
+  stream.call->Finish(&call_->status, stream.finishing.begin());
+  // A call that has ended has its status at once. One that goes on sent what could not be parsed.
+  for (int i = 0; i < 10 && stream.finishing.pending; ++i) stream.wait();
+  if (stream.finishing.pending) return fmt::format("The {} sent an unreadable reply.", name_);
+
+  const grpc::StatusCode code = call_->status.error_code();
+  const std::string detail = call_->status.error_message();
+  if (process_ && code == grpc::UNAVAILABLE) {
+    if (const std::optional<int> status = process_->wait(0.2)) {
+      return fmt::format("The {} died: its process {}.", name_, describe_exit(*status));
+    }
+  }
+  if (code == grpc::UNIMPLEMENTED) {
+    return fmt::format("The {} is a gRPC server, but not a Seam node. Check the port.", name_);
+  }
+  if (code == grpc::UNAVAILABLE && detail.find(std::strerror(ECONNREFUSED)) != std::string::npos) {
+    return fmt::format(
+        "Cannot reach the {}: the connection was refused, so nothing listens there. Start the node "
+        "with 'seam serve', or check the port.",
+        name_);
+  }
+  if (code == grpc::UNAVAILABLE && answered_ == 0) {
+    return fmt::format("The {} does not speak gRPC: another kind of program has that port ({}).",
+                       name_, detail);
+  }
+  if (code == grpc::UNAVAILABLE) {
+    return fmt::format("The connection to the {} was lost: it died or was cut off ({}).", name_,
+                       detail);
+  }
+  return fmt::format("The {} ended the run: {}", name_,
+                     detail.empty() ? "it gave no reason." : detail);
+}
+
+void Link::reject(const ProtocolBreach& breach) {
+  fail(fmt::format("The {} broke the protocol: {}.", name_, breach.what()));
+}
+
+void Link::fail(const std::string& message) {
+  broken_ = true;
+  call_->context.TryCancel();
+  throw Error(ErrorKind::connection, "{}", message);
+}
+
+std::string describe_exit(int status) {
+  if (status <= 128) return fmt::format("exited with status {}", status);
+  return fmt::format("was killed by signal {} ({})", status - 128, strsignal(status - 128));
+}
+
+}  // namespace seam

@@ -1,0 +1,305 @@
+#include "transport/remote_node.hpp"
+
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
+
+#include "transport/link.hpp"
+
+namespace seam {
+namespace {
+
+/// The values in one chunk of a history, or in its answers: under 1 MB with their framing.
+constexpr std::size_t chunk_values = 120'000;
+
+/// The substructures of one run on one node, by their index.
+class RemoteNode {
+ public:
+  RemoteNode(std::unique_ptr<Link> link, const std::string& run_id, std::size_t count);
+
+  const Description& description() const { return description_; }
+  Declaration start(std::size_t index, const Setup& setup);
+  void ask(std::size_t index, const Command& command);
+  const Answer& answer(std::size_t index);
+  void commit(std::size_t index, const Motion& motion);
+  void reset(std::size_t index);
+  Played play(std::size_t index, const History& history);
+  Remarks stop(std::size_t index);
+
+ private:
+  struct Member {
+    const Command* unsent_trial = nullptr;
+    bool awaits_answer = false;
+    Answer answer;
+    v1::Commit commit;
+    bool has_unsent_commit = false;
+    bool has_failed = false;
+    std::optional<Error> unreported_failure;
+    bool stopped = false;
+  };
+
+  /// Runs `read` on what the node sent, and breaks the link if that breaks the protocol.
+  template <typename Read>
+  auto checked(Read read) {
+    try {
+      return read();
+    } catch (const ProtocolBreach& breach) {
+      link_->reject(breach);
+    }
+  }
+
+  void attach_commit(std::size_t index, v1::Command& command);
+  void send_trials();
+  void settle();
+  void send_action(std::size_t index, v1::Command& command);
+  const v1::Reply& exchange(std::size_t index, v1::Command& command, Patience patience);
+  const v1::Reply& absorb(const v1::Reply& reply);
+  void take_failures(const v1::Reply& reply);
+  void take_answers(const v1::Reply& reply);
+  void report_failure(std::size_t index);
+
+  std::unique_ptr<Link> link_;
+  Description description_;
+  Shape shape_;
+  std::vector<Member> members_;
+  std::size_t running_;
+  std::vector<std::size_t> unsent_;     ///< The members asked since the last message.
+  std::vector<std::size_t> in_flight_;  ///< Those whose trials are in the unanswered message.
+  v1::Command trials_;
+};
+
+RemoteNode::RemoteNode(std::unique_ptr<Link> link, const std::string& run_id, std::size_t count)
+    : link_(std::move(link)), members_(count), running_(count) {
+  v1::Command command;
+  v1::Open& open = *command.mutable_open();
+  open.set_protocol_version(protocol_version);
+  // An id may come from a file's name, in any encoding and of any length.
+  std::string plain_id = run_id.substr(0, max_run_id_bytes);
+  std::ranges::replace_if(
+      plain_id, [](unsigned char c) { return c > '~'; }, '?');
+  open.set_run_id(plain_id);
+  open.set_substructures(count);
+  open.set_deadline(link_->deadline());
+  const v1::Reply& reply = exchange(0, command, Patience::running);
+  if (!reply.has_opened()) link_->reject(ProtocolBreach("it did not answer 'open' with 'opened'"));
+  if (reply.opened().protocol_version() != protocol_version) {
+    throw Error(ErrorKind::connection,
+                "The {} speaks protocol version {}, and this program version {}. Use the same "
+                "release of Seam at both ends.",
+                link_->name(), reply.opened().protocol_version(), protocol_version);
+  }
+  description_ = checked([&] { return decode(reply.opened().description()); });
+  shape_ = Shape(description_);
+}
+
+Declaration RemoteNode::start(std::size_t index, const Setup& setup) {
+  v1::Command command;
+  encode(setup, *command.mutable_start());
+  const v1::Reply& reply = exchange(index, command, Patience::running);
+  return checked([&] { return decode(reply.declaration(), shape_); });
+}
+
+void RemoteNode::ask(std::size_t index, const Command& command) {
+  if (std::exchange(members_[index].unsent_trial, &command) == nullptr) unsent_.push_back(index);
+  if (unsent_.size() == running_) send_trials();
+}
+
+const Answer& RemoteNode::answer(std::size_t index) {
+  Member& member = members_[index];
+  if (member.unsent_trial != nullptr) send_trials();
+  if (member.awaits_answer) settle();
+  report_failure(index);
+  return member.answer;
+}
+
+void RemoteNode::commit(std::size_t index, const Motion& motion) {
+  Member& member = members_[index];
+  member.commit.Clear();
+  member.commit.set_substructure(index);
+  encode(motion, member.commit);
+  member.has_unsent_commit = true;
+}
+
+void RemoteNode::reset(std::size_t index) {
+  v1::Command command;
+  command.mutable_reset();
+  exchange(index, command, Patience::running);
+}
+
+Played RemoteNode::play(std::size_t index, const History& history) {
+  settle();
+  const std::size_t steps = history.steps();
+  const std::size_t width =
+      std::max(3 * shape_.dofs + 3 + shape_.inputs, shape_.dofs + shape_.outputs);
+  const std::size_t chunk_rows = std::max<std::size_t>(chunk_values / width, 1);
+  Played played;
+  played.force.reserve(steps * shape_.dofs);
+  played.outputs.reserve(steps * shape_.outputs);
+  std::size_t answered = 0;
+  const auto take = [&](const v1::Reply& reply) {
+    absorb(reply);
+    report_failure(index);
+    const std::size_t rows = std::min(chunk_rows, steps - answered);
+    checked([&] { append(reply.played(), rows, shape_, played); });
+    answered += rows;
+  };
+
+  // Chunks leave as fast as the stream takes them, so the history costs one round trip.
+  v1::Command command;
+  for (std::size_t row = 0; row == 0 || row < steps; row += chunk_rows) {
+    command.Clear();
+    encode(history, {row, std::min(chunk_rows, steps - row)}, shape_, *command.mutable_play());
+    while (const v1::Reply* reply = link_->await_turn(Patience::running)) take(*reply);
+    send_action(index, command);
+  }
+  while (link_->awaits_reply()) take(link_->await_reply(Patience::running));
+  return played;
+}
+
+Remarks RemoteNode::stop(std::size_t index) {
+  Member& member = members_[index];
+  if (std::exchange(member.stopped, true)) return {};
+  --running_;
+  member.unsent_trial = nullptr;
+  std::erase(unsent_, index);
+  // Whoever met the break has reported it, and the node has seen its call cancelled.
+  if (link_->is_broken()) return {};
+  v1::Command command;
+  command.mutable_stop();
+  const v1::Reply& reply = exchange(index, command, Patience::stopping);
+  return checked([&] { return decode(reply.remarks()); });
+}
+
+void RemoteNode::attach_commit(std::size_t index, v1::Command& command) {
+  Member& member = members_[index];
+  if (std::exchange(member.has_unsent_commit, false)) command.add_commits()->Swap(&member.commit);
+}
+
+void RemoteNode::send_trials() {
+  settle();
+  while (const v1::Reply* reply = link_->await_turn(Patience::running)) absorb(*reply);
+  trials_.Clear();
+  for (const std::size_t index : unsent_) {
+    Member& member = members_[index];
+    attach_commit(index, trials_);
+    v1::Trial& trial = *trials_.add_trials();
+    trial.set_substructure(index);
+    encode(*std::exchange(member.unsent_trial, nullptr), trial);
+    member.awaits_answer = true;
+  }
+  in_flight_.swap(unsent_);
+  link_->send(trials_);
+}
+
+void RemoteNode::settle() {
+  while (link_->awaits_reply()) absorb(link_->await_reply(Patience::running));
+}
+
+void RemoteNode::send_action(std::size_t index, v1::Command& command) {
+  command.set_substructure(index);
+  attach_commit(index, command);
+  link_->send(command);
+}
+
+/// Sends without waiting for earlier replies, so that `stop` is on its way even to a slow node.
+const v1::Reply& RemoteNode::exchange(std::size_t index, v1::Command& command, Patience patience) {
+  while (const v1::Reply* reply = link_->await_turn(patience)) absorb(*reply);
+  send_action(index, command);
+  const v1::Reply* reply = &link_->await_reply(patience);
+  for (; link_->awaits_reply(); reply = &link_->await_reply(patience)) absorb(*reply);
+  // A failure to stop is news even after another failure.
+  if (!members_[index].unreported_failure) members_[index].has_failed = false;
+  absorb(*reply);
+  report_failure(index);
+  return *reply;
+}
+
+const v1::Reply& RemoteNode::absorb(const v1::Reply& reply) {
+  checked([&] {
+    take_failures(reply);
+    take_answers(reply);
+  });
+  return reply;
+}
+
+void RemoteNode::take_failures(const v1::Reply& reply) {
+  for (const v1::Failure& failure : reply.failures()) {
+    if (failure.substructure() >= members_.size()) {
+      throw ProtocolBreach("it named substructure {} of {}", failure.substructure(),
+                           members_.size());
+    }
+    Member& member = members_[failure.substructure()];
+    member.awaits_answer = false;
+    if (!std::exchange(member.has_failed, true)) member.unreported_failure = decode(failure);
+  }
+}
+
+void RemoteNode::take_answers(const v1::Reply& reply) {
+  std::erase_if(in_flight_, [&](std::size_t index) { return !members_[index].awaits_answer; });
+  if (reply.answers_size() != std::ssize(in_flight_)) {
+    throw ProtocolBreach("it gave {} answers to {} trials", reply.answers_size(),
+                         in_flight_.size());
+  }
+  for (int i = 0; i < reply.answers_size(); ++i) {
+    Member& member = members_[in_flight_[i]];
+    decode(reply.answers(i), shape_, member.answer);
+    member.awaits_answer = false;
+  }
+  in_flight_.clear();
+}
+
+void RemoteNode::report_failure(std::size_t index) {
+  std::optional<Error>& failure = members_[index].unreported_failure;
+  if (failure) throw *std::exchange(failure, std::nullopt);
+}
+
+class RemoteSubstructure final : public Substructure {
+ public:
+  RemoteSubstructure(std::shared_ptr<RemoteNode> node, std::size_t index)
+      : node_(std::move(node)), index_(index) {}
+
+  /// A node's process ends with its link, and should not be killed in the middle of its work.
+  ~RemoteSubstructure() override {
+    try {
+      if (started_) stop();
+    } catch (const Error& error) {
+      spdlog::warn("{}", error.what());
+    }
+  }
+
+  const Description& describe() const override { return node_->description(); }
+  Declaration start(const Setup& setup) override {
+    started_ = true;
+    return node_->start(index_, setup);
+  }
+  void ask(const Command& command) override { node_->ask(index_, command); }
+  const Answer& answer() override { return node_->answer(index_); }
+  void commit(const Motion& motion) override { node_->commit(index_, motion); }
+  void reset() override { node_->reset(index_); }
+  Played play(const History& history) override { return node_->play(index_, history); }
+  Remarks stop() override { return node_->stop(index_); }
+
+ private:
+  std::shared_ptr<RemoteNode> node_;
+  std::size_t index_;
+  bool started_ = false;
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<Substructure>> open_remote_node(std::unique_ptr<Link> link,
+                                                            const std::string& run_id,
+                                                            std::size_t count) {
+  if (count > max_substructures_per_node) {
+    throw Error(ErrorKind::input, "{} substructures share the {}; the limit is {}.", count,
+                link->name(), max_substructures_per_node);
+  }
+  const auto node = std::make_shared<RemoteNode>(std::move(link), run_id, count);
+  std::vector<std::unique_ptr<Substructure>> proxies;
+  for (std::size_t index = 0; index < count; ++index) {
+    proxies.push_back(std::make_unique<RemoteSubstructure>(node, index));
+  }
+  return proxies;
+}
+
+}  // namespace seam
