@@ -12,6 +12,8 @@
 namespace seam {
 namespace {
 
+/// An interrupt lets an answer this prompt arrive, so that the step which has moved is recorded.
+constexpr double prompt_answer = 0.1;
 /// How long `stop` waits for a node once the user has asked to stop.
 constexpr double interrupted_deadline = 0.5;
 
@@ -88,21 +90,23 @@ const v1::Reply& Link::await_reply(Patience patience) { return *await(patience, 
 const v1::Reply* Link::await(Patience patience, bool until_turn) {
   if (broken_) throw Error(ErrorKind::connection, "The link to the {} is broken.", name_);
   auto& stream = call_->stream;
-  Stopwatch silence;
+  Stopwatch waited;
+  double last_heard = 0.0;
   while (true) {
     stream.listen();
     if (stream.receiving.pending) stream.wait();
     if (const v1::Reply* reply = stream.take()) {
       if (is_answer(*reply)) return reply;
-      if (patience == Patience::running) silence = {};
+      if (patience == Patience::running) last_heard = waited.seconds();
     }
     if (stream.receiving.failed) fail(explain_end());
     if (until_turn && stream.can_send()) return nullptr;
-    if (patience == Patience::running && interrupted()) {
+    const double seconds = waited.seconds();
+    if (patience == Patience::running && seconds >= prompt_answer && interrupted()) {
       throw Error(ErrorKind::interrupted, "Interrupted while waiting for the {}.", name_);
     }
     const double limit = bearable_silence(patience);
-    if (silence.seconds() >= limit) fail(explain_silence(limit));
+    if (seconds - last_heard >= limit) fail(explain_silence(limit));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "core/interrupt.hpp"
 #include "transport/link.hpp"
 
 namespace seam {
@@ -147,6 +148,7 @@ Played RemoteNode::play(std::size_t index, const History& history) {
   // Chunks leave as fast as the stream takes them, so the history costs one round trip.
   v1::Command command;
   for (std::size_t row = 0; row == 0 || row < steps; row += chunk_rows) {
+    if (interrupted()) throw Error(ErrorKind::interrupted, "Interrupted while playing a history.");
     command.Clear();
     encode(history, {row, std::min(chunk_rows, steps - row)}, shape_, *command.mutable_play());
     while (const v1::Reply* reply = link_->await_turn(Patience::running)) take(*reply);
