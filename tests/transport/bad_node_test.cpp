@@ -1,0 +1,193 @@
+#include <cstdlib>
+
+#include <arpa/inet.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+#include <unistd.h>
+
+#include "proto/grpc/health/v1/health.grpc.pb.h"
+#include "tests/support/errors.hpp"
+#include "tests/transport/doubles.hpp"
+#include "tests/transport/wire.hpp"
+
+namespace seam::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct GrpcServer {
+  explicit GrpcServer(grpc::Service& service) {
+    int port = 0;
+    server = grpc::ServerBuilder()
+                 .AddListeningPort("127.0.0.1:0", grpc::InsecureServerCredentials(), &port)
+                 .RegisterService(&service)
+                 .BuildAndStart();
+    address = "127.0.0.1:" + std::to_string(port);
+  }
+
+  std::unique_ptr<grpc::Server> server;
+  std::string address;
+};
+
+/// A node written from node.proto alone. It answers each command with the next replies of its
+/// script, up to one that is not a Holding, and ends the call when none is left.
+class ScriptedNode final : public v1::Node::Service {
+ public:
+  explicit ScriptedNode(std::vector<std::string> script) : script_(std::move(script)) {}
+  const std::string& address() const { return server_.address; }
+
+ private:
+  grpc::Status Run(grpc::ServerContext*,
+                   grpc::ServerReaderWriter<v1::Reply, v1::Command>* stream) override {
+    v1::Command command;
+    bool holding = false;
+    for (const std::string& text : script_) {
+      if (holding) std::this_thread::sleep_for(20ms);
+      if (!holding && !stream->Read(&command)) break;
+      auto reply = parse<v1::Reply>(text);
+      if (reply.number() == 0) reply.set_number(command.number());
+      holding = reply.has_holding();
+      if (!stream->Write(reply)) break;
+    }
+    return {grpc::INTERNAL, "The script is over."};
+  }
+
+  std::vector<std::string> script_;
+  GrpcServer server_{*this};
+};
+
+/// A port of the test's own, which refuses connections until it listens.
+struct Port {
+  Port() {
+    sockaddr_in place{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof place;
+    EXPECT_EQ(bind(socket, reinterpret_cast<sockaddr*>(&place), size), 0);
+    getsockname(socket, reinterpret_cast<sockaddr*>(&place), &size);
+    number = std::to_string(ntohs(place.sin_port));
+  }
+  ~Port() { close(socket); }
+  std::string address() const { return "127.0.0.1:" + number; }
+
+  int socket = ::socket(AF_INET, SOCK_STREAM, 0);
+  std::string number;
+};
+
+std::string opened_with(const std::string& description) {
+  return "opened { protocol_version: 1 description {" + description + "} }";
+}
+
+const std::string point = "points { name: 'a' dofs: UX } ";
+const std::string opened = opened_with(point);
+const std::string started = "declaration {}";
+
+std::string refusal_of(const std::string& address, double deadline = 60.0) {
+  return message_of([&] { open_at(address, 1, deadline); }, ErrorKind::connection);
+}
+
+TEST(BadNode, AClosedPortIsNamed) {
+  const Port port;
+  EXPECT_THAT(refusal_of(port.address()),
+              AllOf(HasSubstr("'part'"), HasSubstr(port.address()), HasSubstr("nothing listens")));
+}
+
+TEST(BadNode, AWebServerIsNotGrpc) {
+  const Port port;
+  listen(port.socket, 1);
+  const std::jthread server([&] {
+    const int peer = accept(port.socket, nullptr, nullptr);
+    const std::string page = "HTTP/1.1 400 Bad Request\r\n\r\n";
+    send(peer, page.data(), page.size(), MSG_NOSIGNAL);
+    close(peer);
+  });
+  EXPECT_THAT(refusal_of(port.address()), HasSubstr("does not speak gRPC"));
+}
+
+TEST(BadNode, ASilentPortTripsTheDeadline) {
+  const Port port;
+  listen(port.socket, 1);
+  EXPECT_THAT(refusal_of(port.address(), 0.2), HasSubstr("as a gRPC server within 0.2 s"));
+}
+
+TEST(BadNode, AnotherGrpcServerIsNotASeamNode) {
+  grpc::health::v1::Health::Service service;
+  EXPECT_THAT(refusal_of(GrpcServer(service).address), HasSubstr("not a Seam node"));
+}
+
+TEST(BadNode, AnotherProtocolVersionIsNamed) {
+  EXPECT_THAT(refusal_of(ScriptedNode({"opened { protocol_version: 7 }"}).address()),
+              HasSubstr("protocol version 7, and this program version 1"));
+}
+
+TEST(BadNode, WhateverBreaksTheProtocolIsAnErrorThatSaysWhat) {
+  const std::string answered = "answers { force: 1 }";
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+      {{""}, "did not answer 'open'"},
+      {{"number: 5 " + opened}, "command 5 out of turn"},
+      {{opened_with("")}, "no points"},
+      {{opened_with(point + point)}, "two of its points are named 'a'"},
+      {{opened_with("points { name: 'a' }")}, "has no DOFs"},
+      {{opened_with("points { name: 'a' dofs: [UX, 6] }")}, "unknown or repeated DOF"},
+      {{opened_with("points { name: 'a' dofs: [RZ, RZ] }")}, "unknown or repeated DOF"},
+      {{opened_with(point + "outputs {}")}, "one of its outputs has no name"},
+      {{opened_with(point + "inputs { name: 'v' default_value: nan }")}, "default of 'v'"},
+      {{opened_with(point + "own_mass: [1, 2, 3, 4]")}, "'own_mass' has 4 values"},
+      {{opened, "declaration { step { mass { rows: 0 columns: 1 values: 2 } } }"}, "at (0, 1)"},
+      {{opened, "declaration { slow { mass { rows: 0 values: 2 } } }"}, "0 columns for its 1"},
+      {{opened, started, ""}, "0 answers to 1 trials"},
+      {{opened, started, answered + answered}, "2 answers to 1 trials"},
+      {{opened, started, "answers { force: [1, 2] }"}, "'force' has 2 values; expected 1"},
+      {{opened, started, "answers { force: 1 measured_velocity: 1 }"}, "'measured_velocity'"},
+      {{opened, started, "failures { substructure: 1 }"}, "substructure 1 of 1"},
+      {{opened, started, answered, "played { force: [1, 2] }"}, "'force' has 2 values"},
+      {{opened, started, answered, "played { force: 1 }", "remarks { figures {} }"}, "no name"},
+      {{opened, started}, "ended the run: The script is over."},
+  };
+  for (const auto& entry : cases) {
+    const ScriptedNode node(entry.first);
+    const auto use = [&] {
+      const auto part = std::move(open_at(node.address())[0]);
+      part->start({});
+      const Command command{.motion = Motion::at_rest(1)};
+      part->ask(command);
+      part->answer();
+      part->commit(command.motion);
+      part->play({.motion = command.motion, .ground_acceleration = Vector(3)});
+      part->stop();
+    };
+    EXPECT_THAT(message_of(use, ErrorKind::connection),
+                AllOf(HasSubstr(node.address()), HasSubstr(entry.second)));
+  }
+}
+
+TEST(HoldingNode, MayOutlastTheDeadlineExceptOverStop) {
+  const std::string holding = "holding { reason: 'waiting for the operator' }";
+  std::vector<std::string> script = {opened};
+  script.insert(script.end(), 90, holding);
+  script.emplace_back("declaration { step { mass { rows: 0 columns: 0 values: 2 } } }");
+  script.insert(script.end(), 10'000, holding);
+  const ScriptedNode node(script);
+  const auto parts = open_at(node.address(), 1, 1.5);
+
+  EXPECT_EQ(parts[0]->start({}).step.mass.diagonal(), Vector{2.0});
+  EXPECT_THAT(message_of([&] { parts[0]->stop(); }, ErrorKind::connection), HasSubstr("deadline"));
+}
+
+TEST(Dialling, IgnoresProxyVariables) {
+  const Port proxy;
+  const RatchetNode node;
+  setenv("http_proxy", ("http://" + proxy.address()).c_str(), 1);
+  setenv("grpc_proxy", ("http://" + proxy.address()).c_str(), 1);
+  setenv("no_grpc_proxy", "", 1);
+  EXPECT_NO_THROW(node.start());
+  for (const char* name : {"http_proxy", "grpc_proxy", "no_grpc_proxy"}) unsetenv(name);
+}
+
+TEST(Dialling, RefusesAnAddressOffLoopbackEvenIfItWouldConnect) {
+  const RatchetNode node;
+  const std::string port = node.server.address().substr(node.server.address().find(':'));
+  EXPECT_THAT(message_of([&] { open_at("0.0.0.0" + port); }), HasSubstr("not a loopback address"));
+  EXPECT_NO_THROW(open_at("localhost" + port));
+}
+
+}  // namespace
+}  // namespace seam::testing
