@@ -11,6 +11,10 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   spdlog::set_default_logger(spdlog::stderr_color_mt("seam"));
+  // A run's log file takes more than the terminal does.
+  spdlog::set_level(spdlog::level::debug);
+  spdlog::default_logger()->sinks().front()->set_level(spdlog::level::info);
+  spdlog::flush_on(spdlog::level::debug);
   spdlog::set_pattern("%^%l%$: %v");
   try {
     return seam::run_command_line(seam::subcommands(), argc, argv);

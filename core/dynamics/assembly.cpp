@@ -1,7 +1,6 @@
 #include "core/dynamics/assembly.hpp"
 
 #include "core/dynamics/vectors.hpp"
-#include "core/error.hpp"
 
 namespace seam {
 namespace {
@@ -118,11 +117,7 @@ Assembly::Assembly(std::vector<Point> points, std::vector<Part> parts)
 template <typename Action>
 void Assembly::for_each_member(Action action) {
   for (Member& member : members_) {
-    try {
-      action(member, *member.part.substructure);
-    } catch (const Error& error) {
-      throw Error(error.kind(), "Substructure '{}': {}", member.part.name, error.what());
-    }
+    on_behalf_of(member.part.name, [&] { action(member, *member.part.substructure); });
   }
 }
 
@@ -222,23 +217,22 @@ void Assembly::reset() {
 
 Remarks Assembly::stop() {
   Remarks all;
-  std::optional<Error> first_failure;
+  std::exception_ptr first_failure;
   for (Member& member : members_) {
     const std::string& name = member.part.name;
+    Remarks own;
     try {
-      const Remarks own = member.part.substructure->stop();
-      for (const auto& [figure, value] : own.figures) {
-        all.figures.emplace_back(name + "." + figure, value);
-      }
-      for (const std::string& warning : own.warnings) {
-        all.warnings.push_back(fmt::format("Substructure '{}': {}", name, warning));
-      }
-    } catch (const Error& error) {
-      if (!first_failure)
-        first_failure = Error(error.kind(), "Substructure '{}': {}", name, error.what());
+      on_behalf_of(name, [&] { own = member.part.substructure->stop(); });
+    } catch (const std::exception&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+    for (const auto& [figure, value] : own.figures)
+      all.figures.emplace_back(name + "." + figure, value);
+    for (const std::string& warning : own.warnings) {
+      all.warnings.push_back(fmt::format("Substructure '{}': {}", name, warning));
     }
   }
-  if (first_failure) throw *first_failure;
+  if (first_failure) std::rethrow_exception(first_failure);
   return all;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/dynamics/probe.hpp"
+#include "core/error.hpp"
 #include "core/substructure.hpp"
 
 namespace seam {
@@ -32,6 +33,16 @@ struct Part {
   std::optional<Probe> probe;
   bool always_probe = false;
 };
+
+/// Runs `action`, and throws its Error on with the substructure's name in front.
+template <typename Action>
+void on_behalf_of(const std::string& name, Action action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    throw Error(error.kind(), "Substructure '{}': {}", name, error.what());
+  }
+}
 
 /// Substructures joined at points, which together are one. All are asked before any is awaited.
 /// Its inputs and outputs are those of its parts, in order, named "part.signal". Any error of a

@@ -31,11 +31,11 @@ Scheme hht(const Dissipation& dissipation) {
 
 const std::vector<NamedScheme>& named_schemes() {
   static const std::vector<NamedScheme> schemes = {
-      {"alpha-os", alpha_os},
+      {"alpha-os", alpha_os, "alpha"},
       {"explicit-newmark", [](const Dissipation&) { return Scheme{.beta = 0.0}; }},
-      {"kr-alpha", kr_alpha},
+      {"kr-alpha", kr_alpha, "rho"},
       {"newmark", [](const Dissipation&) { return Scheme{.iterates = true}; }},
-      {"hht", hht},
+      {"hht", hht, "alpha"},
   };
   return schemes;
 }

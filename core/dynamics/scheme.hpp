@@ -28,6 +28,7 @@ struct Dissipation {
 struct NamedScheme {
   std::string name;
   Scheme (*make)(const Dissipation& dissipation);
+  std::string parameter;  ///< The member of Dissipation that it reads, if any.
 };
 
 /// The integrators that users can name. The first is the default.

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "coordinator/layout.hpp"
+#include "coordinator/series.hpp"
+#include "coordinator/static_stage.hpp"
+#include "core/dynamics/corrector.hpp"
+#include "core/dynamics/scheme.hpp"
+#include "core/signals/record.hpp"
+#include "transport/nodes.hpp"
+
+namespace seam {
+
+/// What a command line changes in an experiment.
+struct Overrides {
+  std::vector<std::string> records;  ///< In place of the experiment's ground motions, one for one.
+  RecordOptions record_options;
+  std::optional<double> scale;
+  std::optional<double> pga;
+  std::optional<double> step;
+  std::optional<double> duration;
+  std::optional<std::string> integrator;
+  std::vector<std::string> nodes;  ///< Each NAME=FILE_OR_ADDRESS.
+};
+
+struct Analysis {
+  std::string integrator;
+  Scheme scheme;
+  double step = 0.0;  ///< 0 if there are only static stages.
+  std::int64_t steps = 0;
+  Convergence convergence;
+  double displacement_limit = 100.0;  ///< Past this, in m or rad, the run has diverged.
+
+  bool is_dynamic() const { return step > 0.0; }
+  double time(std::int64_t step_count) const { return static_cast<double>(step_count) * step; }
+};
+
+struct GroundMotion {
+  Dof direction;
+  Record record;  ///< Scaled.
+};
+
+/// A force or moment of the dynamic stage: a constant, or a history that is zero beyond its ends.
+struct NodalLoad {
+  int dof;
+  double constant = 0.0;
+  std::optional<Series> history;
+};
+
+struct SubstructureEntry {
+  std::string name;
+  Field table;  ///< For the keys that can only be read beside the node's description.
+  NodeRequest node;
+  std::vector<std::size_t> points;  ///< With `is_between`, one that is the ground is left out.
+  bool is_between = false;
+  bool specimen = false;
+};
+
+struct OutputChoice {
+  std::vector<Field> columns;  ///< Patterns; all columns if there are none.
+  std::int64_t every = 1;
+};
+
+/// An experiment file, checked as far as it can be without its nodes. docs/experiment.md is the
+/// reference.
+struct Experiment {
+  std::filesystem::path file;
+  Field top;
+  std::string title;
+  Layout layout;
+  Vector masses;  ///< Lumped, at each DOF.
+  Vector initial_displacement;
+  Vector initial_velocity;
+  std::vector<SubstructureEntry> substructures;
+  std::vector<GroundMotion> ground_motions;
+  std::vector<NodalLoad> loads;
+  std::vector<StaticStage> stages;
+  Analysis analysis;
+  OutputChoice output;
+};
+
+/// Throws Error (input).
+Experiment read_experiment(const std::filesystem::path& file, const Overrides& overrides);
+
+}  // namespace seam

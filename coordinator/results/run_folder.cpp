@@ -1,0 +1,96 @@
+#include "coordinator/results/run_folder.hpp"
+
+#include <cstring>
+#include <fstream>
+#include <random>
+
+#include <fmt/chrono.h>
+#include <spdlog/sinks/basic_file_sink.h>
+#include <spdlog/spdlog.h>
+
+#include "core/error.hpp"
+#include "core/files/append_file.hpp"
+
+namespace seam {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* log_name = "run.log";
+constexpr const char* summary_room_name = "summary.json.part";
+
+std::string time_stamp() {
+  return fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+}
+
+bool make_folder(const fs::path& folder) {
+  std::error_code failure;
+  const bool is_new = fs::create_directories(folder, failure);
+  if (failure) {
+    const bool is_full = failure == std::errc::no_space_on_device;
+    throw Error(is_full ? ErrorKind::system : ErrorKind::input,
+                "Cannot make the folder {}: {}. Choose another with --out.", folder.string(),
+                failure.message());
+  }
+  return is_new;
+}
+
+fs::path make_default_folder(const fs::path& experiment) {
+  const fs::path name =
+      experiment.stem() == "experiment"
+          ? fs::weakly_canonical(fs::absolute(experiment)).parent_path().filename()
+          : experiment.stem();
+  const std::string stem = fmt::format("runs/{}-{}", name.string(), time_stamp());
+  fs::path folder = stem;
+  for (int copy = 2; !make_folder(folder); ++copy) folder = fmt::format("{}-{}", stem, copy);
+  return folder;
+}
+
+}  // namespace
+
+RunFolder::RunFolder(const std::optional<fs::path>& wanted, const Experiment& experiment)
+    : path_(wanted ? *wanted : make_default_folder(experiment.file)),
+      was_made_(!wanted || make_folder(path_)) {
+  if (!fs::is_empty(path_)) {
+    throw Error(
+        ErrorKind::input,
+        "{} is not empty, and a run never overwrites anything. Choose a new folder with --out.",
+        path_.string());
+  }
+  // Of two runs that are given the same folder at once, only one can make this file.
+  const AppendFile claim(path_ / log_name);
+  const auto log = std::make_shared<spdlog::sinks::basic_file_sink_mt>(path_ / log_name);
+  log->set_pattern("%Y-%m-%d %H:%M:%S.%e %l: %v");
+  spdlog::default_logger()->sinks().push_back(log);
+}
+
+RunFolder::~RunFolder() {
+  spdlog::default_logger()->sinks().pop_back();
+  if (is_kept_) return;
+  std::error_code ignored;
+  for (const char* name :
+       {log_name, summary_room_name, "response.csv", "static.csv", "journal.bin", "inputs"}) {
+    fs::remove_all(path_ / name, ignored);
+  }
+  if (was_made_) fs::remove(path_, ignored);
+}
+
+void RunFolder::keep(std::size_t peaks) {
+  AppendFile(path_ / summary_room_name).append(std::string(16384 + 256 * peaks, ' '));
+  is_kept_ = true;
+}
+
+void RunFolder::write_summary(const Summary& summary) const {
+  const std::string text = to_json(summary);
+  const fs::path room = path_ / summary_room_name;
+  std::fstream file(room, std::ios::in | std::ios::out | std::ios::binary);
+  if (!file.write(text.data(), std::ssize(text)).flush()) {
+    throw Error(ErrorKind::system, "Cannot write {}: {}.", room.string(), std::strerror(errno));
+  }
+  fs::resize_file(room, text.size());
+  fs::rename(room, path_ / "summary.json");
+}
+
+std::string new_run_id() { return fmt::format("{}-{:08x}", time_stamp(), std::random_device()()); }
+
+}  // namespace seam

@@ -1,0 +1,113 @@
+#include "coordinator/results/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "core/version.hpp"
+
+namespace seam {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int summary_format_version = 1;
+constexpr std::size_t most_peaks_shown = 12;
+
+const char* name_of(Status status) {
+  return status == Status::completed ? "completed"
+         : status == Status::stopped ? "stopped"
+                                     : "failed";
+}
+
+/// Indexing an ordered object searches it, which takes too long at thousands of distinct keys.
+void append(Json& object, const std::string& key, Json value) {
+  object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
+}
+
+Json to_object(const std::vector<std::pair<std::string, double>>& values) {
+  Json object = Json::object();
+  for (const auto& [name, value] : values) append(object, name, value);
+  return object;
+}
+
+/// The largest of the peaks whose columns end in one of `endings`, in the columns' order.
+std::vector<const Peak*> pick(const std::vector<Peak>& peaks,
+                              std::initializer_list<const char*> endings) {
+  std::vector<const Peak*> picked;
+  for (const Peak& peak : peaks) {
+    const auto fits = [&](const char* ending) { return peak.column.ends_with(ending); };
+    if (std::ranges::any_of(endings, fits)) picked.push_back(&peak);
+  }
+  std::ranges::stable_sort(picked, std::greater<>(),
+                           [](const Peak* peak) { return std::abs(peak->value); });
+  picked.resize(std::min(picked.size(), most_peaks_shown));
+  std::ranges::sort(picked);
+  return picked;
+}
+
+std::string peaks_text(const Summary& summary) {
+  std::vector<const Peak*> shown = pick(summary.peaks, {"_displacement_m", "_displacement_rad"});
+  for (const Peak* peak : pick(summary.peaks, {"_force_N", "_moment_N_m"})) shown.push_back(peak);
+  std::size_t width = 0;
+  for (const Peak* peak : shown) width = std::max(width, peak->column.size());
+  std::string text = "Peaks\n";
+  for (const Peak* peak : shown) {
+    text += fmt::format("  {:<{}}  {:>12.6g}", peak->column, width, peak->value);
+    text += summary.step > 0.0 ? fmt::format("  at {:.6g} s\n", peak->time) : "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string to_json(const Summary& summary) {
+  const Energies& energy = summary.energy;
+  Json json = {{"format_version", summary_format_version}, {"status", name_of(summary.status)}};
+  if (!summary.reason.empty()) json["reason"] = summary.reason;
+  json.update(Json{
+      {"warnings", summary.remarks.warnings},
+      {"title", summary.title},
+      {"run_id", summary.run_id},
+      {"seam_version", version()},
+      {"integrator", summary.integrator},
+      {"step_s", summary.step},
+      {"steps", summary.steps},
+      {"static_steps", summary.static_steps},
+      {"seconds_per_step", summary.step_times.mean},
+      {"step_seconds", {{"median", summary.step_times.median}, {"p99", summary.step_times.p99}}},
+      {"energy",
+       {{"initial_J", energy.initial},
+        {"input_J", energy.input},
+        {"kinetic_J", energy.kinetic},
+        {"damping_J", energy.damping},
+        {"substructures_J", to_object(energy.substructures)},
+        {"error_J", energy.error},
+        {"relative_error", energy.relative_error}}},
+      {"figures", to_object(summary.remarks.figures)},
+  });
+  Json& peaks = json["peaks"] = Json::object();
+  for (const Peak& peak : summary.peaks) {
+    append(peaks, peak.column, {{"value", peak.value}, {"time_s", peak.time}});
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string to_text(const Summary& summary) {
+  std::string text = fmt::format("{}: {}\n", summary.title, name_of(summary.status));
+  if (summary.static_steps > 0) text += fmt::format("{} static steps\n", summary.static_steps);
+  if (summary.steps > 0) {
+    text += fmt::format("{} steps of {:g} s by {}, {:.3g} us a step\n", summary.steps, summary.step,
+                        summary.integrator, 1e6 * summary.step_times.mean);
+  }
+  text += "\n" + peaks_text(summary) + "\n";
+  text += fmt::format("Energy: {:.6g} J came in; the balance is off by {:.2g}%\n",
+                      summary.energy.initial + summary.energy.input,
+                      100.0 * summary.energy.relative_error);
+  for (const std::string& warning : summary.remarks.warnings) text += "Warning: " + warning + "\n";
+  return text + fmt::format("Results: {}\n", summary.folder.string());
+}
+
+}  // namespace seam

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/substructure.hpp"
+
+namespace seam {
+
+enum class Status { completed, stopped, failed };
+
+/// A column's value of greatest magnitude, with its sign.
+struct Peak {
+  std::string column;
+  double value = 0.0;
+  double time = 0.0;
+};
+
+/// Where the energy went, in J. docs/methods.md defines the terms.
+struct Energies {
+  double initial = 0.0;
+  double input = 0.0;
+  double kinetic = 0.0;
+  double damping = 0.0;
+  std::vector<std::pair<std::string, double>> substructures;
+  double error = 0.0;           ///< initial + input - the rest
+  double relative_error = 0.0;  ///< Over the most energy that had come in at any time.
+};
+
+struct StepTimes {
+  double mean = 0.0;  ///< With the wait for the last rows to be written.
+  double median = 0.0;
+  double p99 = 0.0;
+};
+
+/// How a run ended and what it found. It starts out as a failure.
+struct Summary {
+  Status status = Status::failed;
+  std::string reason;  ///< Why it did not complete.
+  std::string title;
+  std::string run_id;
+  std::filesystem::path folder;
+  std::string integrator;
+  double step = 0.0;
+  std::int64_t steps = 0;  ///< Dynamic steps taken.
+  std::int64_t static_steps = 0;
+  StepTimes step_times;
+  std::vector<Peak> peaks;
+  Energies energy;
+  Remarks remarks;
+};
+
+/// The text of summary.json.
+std::string to_json(const Summary& summary);
+/// What a person wants to know at the end of a run.
+std::string to_text(const Summary& summary);
+
+}  // namespace seam

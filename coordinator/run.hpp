@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "coordinator/experiment.hpp"
+#include "coordinator/results/summary.hpp"
+
+namespace seam {
+
+struct RunOptions {
+  NodeLoader load_node;
+  bool embedded = false;
+  bool allow_extrapolation = false;
+  std::optional<std::filesystem::path> out;
+};
+
+/// Steps a hybrid simulation and writes its folder. Until the first step, a fault is thrown as an
+/// Error and leaves no folder. From then on it is told by the summary, and the results so far stay.
+Summary run_experiment(const Experiment& experiment, const RunOptions& options);
+
+}  // namespace seam

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "coordinator/observer.hpp"
+#include "coordinator/structure.hpp"
+#include "core/dynamics/dynamic_start.hpp"
+#include "core/dynamics/generalized_alpha.hpp"
+#include "core/dynamics/statics.hpp"
+
+namespace seam {
+
+/// Takes a started structure through its static stages and then its dynamic one.
+class Stages {
+ public:
+  /// Prepares every integrator, so that whatever would be refused is refused now, as Error (input).
+  explicit Stages(const Structure& structure);
+
+  /// Throws Error on a failure or an interrupt, once the observers have seen each step before it.
+  void run(const std::vector<Observer*>& observers);
+
+  /// The step under way, such as "step 12 (t = 0.06 s)".
+  std::string position() const;
+
+ private:
+  struct Static {
+    Static(Equation imposing, Convergence convergence)
+        : equation(std::move(imposing)), integrator(equation, convergence) {}
+
+    Equation equation;
+    Statics integrator;
+  };
+
+  void prepare_statics();
+  void prepare_dynamics();
+  void run_static(std::size_t index);
+  void run_dynamic();
+  template <typename Load>
+  void run(Integrator& integrator, const Equation& equation, std::int64_t first, std::int64_t last,
+           Load load);
+  void check_bounds() const;
+
+  const Structure& structure_;
+  const Experiment& experiment_;
+  std::optional<Static> at_rest_;
+  std::deque<Static> statics_;
+  std::optional<DynamicStart> start_;
+  std::optional<GeneralizedAlpha> dynamics_;
+
+  std::vector<Observer*> observers_;
+  State state_;
+  Loading loading_;
+  Vector held_load_;
+  bool has_outputs_ = false;
+  int stage_ = 0;
+  std::int64_t step_ = 0;
+  std::int64_t last_step_ = 0;
+};
+
+/// The weight of the experiment's point masses, at each DOF.
+Vector weight_of_masses(const Experiment& experiment, const Vector3& gravity);
+
+}  // namespace seam

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "coordinator/damping.hpp"
+#include "coordinator/experiment.hpp"
+#include "coordinator/inputs.hpp"
+#include "core/dynamics/assembly.hpp"
+#include "core/dynamics/equation.hpp"
+
+namespace seam {
+
+/// An experiment joined to its substructures. Construct it, `start` it, step it, and `stop` it; if
+/// an error comes between, the destructor tells the substructures.
+class Structure {
+ public:
+  /// Whether a substructure that cannot revert may be moved to probe its stiffness.
+  enum class Probing { may_move, must_not_move };
+
+  /// Checks that the experiment fits `substructures`, one for each of its own. Nothing moves.
+  /// Throws Error (input). `experiment` must outlive this.
+  Structure(const Experiment& experiment, std::vector<std::unique_ptr<Substructure>> substructures,
+            Probing probing);
+  Structure(const Structure&) = delete;
+  Structure& operator=(const Structure&) = delete;
+  ~Structure();
+
+  /// Starts the substructures, finds their stiffness, and forms the equation of motion.
+  void start(bool allow_extrapolation);
+  Remarks stop();
+  /// Whether a stiffness, and so the equation, is still unknown because nothing was to move.
+  bool awaits_probing() const;
+
+  const Experiment& experiment() const { return experiment_; }
+  Assembly& assembly() const { return *assembly_; }
+  const Inputs& inputs() const { return inputs_; }
+  const Equation& equation() const { return equation_; }
+  /// A sentence for each of the experiment's damping rules.
+  const std::vector<std::string>& damping_accounts() const { return damping_accounts_; }
+
+ private:
+  const Experiment& experiment_;
+  std::vector<DampingRule> damping_rules_;
+  Inputs inputs_;
+  std::unique_ptr<Assembly> assembly_;
+  Equation equation_;
+  std::vector<std::string> damping_accounts_;
+  bool is_running_ = false;
+};
+
+/// Reaches, or starts, the node of each of the experiment's substructures.
+std::vector<std::unique_ptr<Substructure>> open_substructures(const Experiment& experiment,
+                                                              const NodeOptions& options);
+
+}  // namespace seam
