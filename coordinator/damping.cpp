@@ -1,6 +1,7 @@
 #include "coordinator/damping.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include "core/error.hpp"

@@ -1,5 +1,6 @@
 #include "coordinator/experiment.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "coordinator/excitation.hpp"

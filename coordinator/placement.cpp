@@ -1,6 +1,7 @@
 #include "coordinator/placement.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <numeric>
 
