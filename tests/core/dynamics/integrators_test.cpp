@@ -109,7 +109,7 @@ TEST_P(EveryIntegrator, ADofWithoutMassFollowsStatically) {
 INSTANTIATE_TEST_SUITE_P(Integrators, EveryIntegrator,
                          ::testing::ValuesIn(names_of(named_schemes())));
 
-TEST(AlphaOs, ASofteningSpringAtADofWithoutMassStaysSmooth) {
+TEST(AlphaOs, ASofteningSpringAtADofWithoutMassKeepsTheOrder) {
   const auto run = [](const std::string& name, double step) {
     LinearStub stub({matrix({{100.0, -100.0}, {-100.0, 100.0}})});
     stub.declared.stiffness = matrix({{1100.0, -100.0}, {-100.0, 100.0}});
@@ -119,9 +119,13 @@ TEST(AlphaOs, ASofteningSpringAtADofWithoutMassStaysSmooth) {
     return vibrate(stub, {0.0, 1.0}, scheme_named(name), step, std::lround(5.0 / step), {0, 0},
                    {0, 1.0});
   };
-  const Motion split = run("alpha-os", 1e-3).back();
-  EXPECT_NEAR(split.displacement[1], run("newmark", 1e-3).back().displacement[1], 5e-3);
-  EXPECT_LT(std::abs(split.velocity[0]), 3.0);
+  const double iterated = run("newmark", 1e-4).back().displacement[1];
+  const auto error = [&](double step) {
+    const Motion end = run("alpha-os", step).back();
+    EXPECT_LT(std::abs(end.velocity[0]), 3.0);
+    return std::abs(end.displacement[1] - iterated);
+  };
+  EXPECT_NEAR(std::log2(error(5e-4) / error(2.5e-4)), 2.0, 0.2);
 }
 
 TEST(DynamicStart, ADofBehindADashpotKeepsItsPlace) {
