@@ -117,6 +117,10 @@ bool parse_plain_row(std::string_view line, Dialect dialect, std::span<double> v
   return std::all_of(at, last, is_blank);
 }
 
+std::size_t ending_length(std::string_view number, char decimal_mark) {
+  return number.size() - std::min(number.find(decimal_mark), number.size());
+}
+
 bool marks_missing_value(std::string_view cell) {
   constexpr auto marks = std::to_array<std::string_view>(
       {"",          "-",    "--",      "?",       "nan",   "-nan",  "na",

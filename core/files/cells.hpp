@@ -30,6 +30,9 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
 /// `split_cells` and `parse_number` tell what the line holds.
 bool parse_plain_row(std::string_view line, Dialect dialect, std::span<double> values);
 
+/// How many characters follow the decimal mark of a number.
+std::size_t ending_length(std::string_view number, char decimal_mark);
+
 /// An empty cell, or what programs write for a value that they lack, such as NaN or #N/A.
 bool marks_missing_value(std::string_view cell);
 

@@ -22,7 +22,7 @@ LineReader::LineReader(std::filesystem::path file)
                 failure ? failure.message() : std::strerror(errno));
   }
   if (!read_more()) throw Error(ErrorKind::input, "{} is empty.", file_.string());
-  if (unread_.substr(0, 256).find('\0') != std::string_view::npos) {
+  if (unread_.substr(0, 64).find('\0') != std::string_view::npos) {
     throw Error(ErrorKind::input,
                 "{} is not plain text: it is binary (a workbook, an archive) or in UTF-16. Unpack "
                 "it, or save it as text or CSV in UTF-8.",

@@ -157,10 +157,6 @@ void survey_rows(Lines rows, std::size_t width, TableLayout& layout) {
 
 }  // namespace
 
-std::size_t ending_length(std::string_view number, char decimal_mark) {
-  return number.size() - std::min(number.find(decimal_mark), number.size());
-}
-
 TableLayout find_table_layout(const std::filesystem::path& file) {
   const std::vector<std::string> head = read_head(file);
   TableLayout layout{.dialect = find_dialect(head)};

@@ -20,7 +20,4 @@ struct TableLayout {
 /// Throws Error (input) if there are no rows of numbers.
 TableLayout find_table_layout(const std::filesystem::path& file);
 
-/// How many characters follow the decimal mark of a number.
-std::size_t ending_length(std::string_view number, char decimal_mark);
-
 }  // namespace seam

@@ -35,6 +35,9 @@ struct RecordOptions {
   std::optional<std::int64_t> channel;  ///< From 1.
 };
 
+/// Whether the file is in a network's published format, and not just columns of numbers.
+bool has_record_format(const std::filesystem::path& file);
+
 /// Recognises the format by the content. Throws Error (input) if the units or the step are missing
 /// or contradict `options`, or if the file is cut short or holds no acceleration.
 Record read_record(const std::filesystem::path& file, const RecordOptions& options);

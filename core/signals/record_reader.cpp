@@ -1,16 +1,55 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/error.hpp"
 #include "core/files/cells.hpp"
+#include "core/names.hpp"
 #include "core/signals/formats/formats.hpp"
+#include "core/signals/record.hpp"
 
 namespace seam {
 namespace {
 
+struct Format {
+  std::string_view name;
+  bool (*recognises)(Head);
+  std::vector<Channel> (*read)(LineReader&);
+};
+
+constexpr auto formats = std::to_array<Format>({
+    {"COSMOS", is_cosmos, read_cosmos},
+    {"USGS SMC", is_smc, read_smc},
+    {"CSMIP", is_csmip, read_csmip},
+    {"K-NET", is_knet, read_knet},
+    {"ESM", is_esm, read_esm},
+    {"PEER", is_peer, read_peer},
+});
+
+const Format* find_format(const std::filesystem::path& file) {
+  constexpr std::size_t head_lines = 64;
+  constexpr std::size_t head_columns = 400;
+  LineReader lines(file);
+  std::vector<std::string> head;
+  while (const auto line = head.size() < head_lines ? lines.next() : std::nullopt) {
+    if (!head.empty() || !trim(*line).empty())
+      head.push_back(lower_case(line->substr(0, head_columns)));
+  }
+  const auto found = std::ranges::find_if(
+      formats, [&](const Format& format) { return !head.empty() && format.recognises(head); });
+  return found == formats.end() ? nullptr : &*found;
+}
+
+RecordFile read_channels(const std::filesystem::path& file) {
+  const Format* format = find_format(file);
+  if (format == nullptr) return read_plain_record(file);
+  LineReader lines(file);
+  return {std::string(format->name), format->read(lines)};
+}
+
 /// What the channel holds if that is not acceleration; else empty.
 std::string other_quantity_of(const Channel& channel) {
-  if (!channel.unit) return channel.other_quantity;
+  if (!channel.unit || !channel.other_quantity.empty()) return channel.other_quantity;
   if (channel.unit->dimension == dimension::acceleration) return {};
   return std::string(quantity_name(channel.unit->dimension).value_or("another quantity"));
 }
@@ -94,8 +133,10 @@ double agreed_step(const std::string& file, const Channel& channel, const Record
 
 }  // namespace
 
+bool has_record_format(const std::filesystem::path& file) { return find_format(file) != nullptr; }
+
 Record read_record(const std::filesystem::path& file, const RecordOptions& options) {
-  RecordFile contents = read_plain_record(file);
+  RecordFile contents = read_channels(file);
   Channel& channel = choose_channel(file, contents.channels, options.channel);
   if (const std::string other = other_quantity_of(channel); !other.empty()) {
     throw Error(ErrorKind::input,

@@ -84,6 +84,16 @@ std::vector<double> Sampling::evenly(std::vector<double> values) const {
   return even;
 }
 
+std::vector<double> derivative(std::span<const double> values, double step) {
+  std::vector<double> rates(values.size());
+  for (std::size_t i = 0; i < values.size() && values.size() > 1; ++i) {
+    const std::size_t before = i > 0 ? i - 1 : i;
+    const std::size_t after = std::min(i + 1, values.size() - 1);
+    rates[i] = (values[after] - values[before]) / (static_cast<double>(after - before) * step);
+  }
+  return rates;
+}
+
 Sampling sampling_of(const Table& table, const Column& time) {
   const std::vector<double>& times = time.values;
   if (times.size() < 2 || !std::isnormal(times.back() - times.front())) {

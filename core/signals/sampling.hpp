@@ -21,4 +21,7 @@ struct Sampling {
 /// otherwise. Throws Error (input) if time stands still, runs backwards or has a gap.
 Sampling sampling_of(const Table& table, const Column& time);
 
+/// The rate of change of evenly spaced values: central differences, one-sided at the ends.
+std::vector<double> derivative(std::span<const double> values, double step);
+
 }  // namespace seam

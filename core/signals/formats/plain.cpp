@@ -2,8 +2,8 @@
 
 #include "core/error.hpp"
 #include "core/files/cells.hpp"
-#include "core/names.hpp"
 #include "core/signals/formats/formats.hpp"
+#include "core/signals/formats/parsing.hpp"
 #include "core/signals/sampling.hpp"
 
 namespace seam {
@@ -122,19 +122,6 @@ RecordFile read_plain_record(const std::filesystem::path& file) {
                         : fmt::format("{}, {}", title_of(table), channel.title);
   }
   return record;
-}
-
-std::string other_quantity_in(std::string_view label) {
-  const std::string lower = lower_case(label);
-  const auto has_word_from = [&](std::string_view start) {
-    for (std::size_t at = 0; (at = lower.find(start, at)) != std::string::npos; ++at) {
-      if (at == 0 || !std::isalpha(lower[at - 1] & 0xff)) return true;
-    }
-    return false;
-  };
-  if (has_word_from("acc")) return {};
-  if (has_word_from("veloc") || lower == "vel") return "velocity";
-  return has_word_from("displ") || lower == "disp" || lower == "dis" ? "displacement" : "";
 }
 
 }  // namespace seam
