@@ -46,6 +46,8 @@ struct TrainingSet {
 struct TrainingOptions {
   bool paper_recipe = false;  ///< The published method and sizes, in place of Seam's own.
   std::uint64_t seed = 1;
+  std::size_t window = 0;           ///< Of an LSTM, in samples; 0 for the recipe's.
+  std::vector<std::size_t> layers;  ///< The units in each of its layers; empty for the recipe's.
 };
 
 }  // namespace seam
