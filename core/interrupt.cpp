@@ -7,6 +7,7 @@ namespace seam {
 namespace {
 
 std::atomic<bool> stop_requested = false;
+thread_local std::stop_token thread_stop;
 
 }  // namespace
 
@@ -22,6 +23,10 @@ void catch_interrupts() {
   }
 }
 
-bool interrupted() { return stop_requested.load(std::memory_order_relaxed); }
+bool interrupted() {
+  return stop_requested.load(std::memory_order_relaxed) || thread_stop.stop_requested();
+}
+
+void interrupt_thread_on(std::stop_token token) { thread_stop = std::move(token); }
 
 }  // namespace seam

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 namespace seam {
 
 /// From now on Ctrl-C, SIGTERM and SIGHUP only ask the program to stop, so that it can leave its
@@ -8,5 +10,8 @@ void catch_interrupts();
 
 /// Whether the user has asked to stop. Every loop or wait that may last must look at this.
 bool interrupted();
+
+/// From now on `interrupted` is also true, in the calling thread alone, once `token` is stopped.
+void interrupt_thread_on(std::stop_token token);
 
 }  // namespace seam

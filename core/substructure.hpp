@@ -45,6 +45,10 @@ struct Description {
   bool can_revert = false;           ///< A trial leaves no trace until it is committed.
   bool can_reset = false;
   bool measures_motion = false;  ///< Every answer holds the motion that it really reached.
+  bool is_hardware = false;      ///< A specimen: no history may ever be replayed to it.
+  bool is_real_time = false;     ///< It moves at full speed, and its answers pace the run.
+  bool is_simulated = false;     ///< The hardware is a simulation.
+  bool can_rehearse = false;
 };
 
 /// Derivatives of the force by the displacement, velocity and acceleration. A matrix with no rows
@@ -71,6 +75,12 @@ struct Setup {
   double step = 0.0;  ///< The time step of the dynamic stage.
   /// The user accepts answers from beyond the range that a trained model has seen.
   bool allow_extrapolation = false;
+  /// Hardware must not move: a stand-in answers, and the remarks say what the test would need.
+  /// Only for hardware that can rehearse.
+  bool rehearsal = false;
+  /// For hardware that an earlier run has left displaced: the displacement that its present place
+  /// stands for. Empty for zero.
+  Vector present_displacement;
 };
 
 enum class Stage { statics, dynamics };

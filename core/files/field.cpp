@@ -116,14 +116,17 @@ bool Field::is_text() const { return as_node(node_).is_string(); }
 bool Field::is_list() const { return as_node(node_).is_array(); }
 bool Field::is_table() const { return as_node(node_).is_table(); }
 
+double Field::unit(Dimension dimension) const {
+  return std::pow(document_->length, dimension.length) *
+         std::pow(document_->force, dimension.force) * std::pow(document_->mass, dimension.mass);
+}
+
 double Field::number(Dimension dimension) const {
   if (!is_number()) reject("a number", is_text() ? "Write it without quotes or a unit." : "");
   const toml::node& node = as_node(node_);
   const double written =
       node.is_integer() ? static_cast<double>(**node.as_integer()) : **node.as_floating_point();
-  const double value = written * std::pow(document_->length, dimension.length) *
-                       std::pow(document_->force, dimension.force) *
-                       std::pow(document_->mass, dimension.mass);
+  const double value = written * unit(dimension);
   if (!std::isfinite(value)) reject("a finite number");
   return value;
 }

@@ -35,6 +35,8 @@ class Field {
   bool is_list() const;
   bool is_table() const;
 
+  /// One of the file's units of this dimension, in SI.
+  double unit(Dimension dimension) const;
   /// Finite, and converted to SI.
   double number(Dimension dimension = {}) const;
   double positive(Dimension dimension = {}) const;
