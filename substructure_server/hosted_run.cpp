@@ -1,9 +1,12 @@
 #include "substructure_server/hosted_run.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <future>
+#include <thread>
 
 #include <spdlog/spdlog.h>
+
+#include "core/interrupt.hpp"
 
 namespace seam {
 namespace {
@@ -11,7 +14,7 @@ namespace {
 /// Tells when a long job should next give a sign of life, and how much to do until then.
 class Pace {
  public:
-  explicit Pace(double deadline) : interval_(std::min(deadline / 8, 0.2)) {}
+  explicit Pace(std::chrono::duration<double> interval) : interval_(interval) {}
 
   std::size_t rows() const { return rows_; }
 
@@ -116,6 +119,12 @@ void HostedRun::check_action(const v1::Command& command) {
   if (has_action == !command.trials().empty()) {
     throw ProtocolBreach("a command must hold either trials or one action that this node knows");
   }
+  if (is_batch_solver_ ? !has_action || command.has_play()
+                       : command.has_loads() || command.has_solve()) {
+    throw ProtocolBreach(
+        "a batch solver takes 'loads' and 'solve', and any other substructure "
+        "'trials' and 'play'");
+  }
   if (!has_action) return;
   if (command.has_open()) throw ProtocolBreach("the run is open already");
   const std::size_t index = command.substructure();
@@ -129,6 +138,10 @@ void HostedRun::check_action(const v1::Command& command) {
     check_may_move(index, command.number());
     check(command.play(), shape_);
   }
+  // Chunks that were on their way when it failed no longer fit its loads.
+  if (member.state == State::failed) return;
+  if (command.has_loads()) check(command.loads(), shape_, member.loads);
+  if (command.has_solve()) check(command.solve(), shape_, member.loads);
 }
 
 void HostedRun::check_may_move(std::size_t index, std::uint64_t number) const {
@@ -197,7 +210,7 @@ void HostedRun::open(const v1::Open& open) {
   id_ = open.run_id();
   std::ranges::replace_if(
       id_, [](unsigned char c) { return c < ' '; }, '?');
-  deadline_ = open.deadline();
+  sign_interval_ = std::chrono::duration<double>(std::clamp(open.deadline() / 8, 1e-3, 0.2));
   attempt(0, [&] {
     std::vector<Member> members(open.substructures());
     for (Member& member : members) member.substructure = factory_();
@@ -205,6 +218,8 @@ void HostedRun::open(const v1::Open& open) {
     encode(description, *opened.mutable_description());
     shape_ = Shape(description);
     can_revert_ = description.can_revert;
+    is_batch_solver_ = members.front().substructure->batch_solver() != nullptr;
+    opened.mutable_description()->set_is_batch_solver(is_batch_solver_);
     members_ = std::move(members);
     spdlog::info("Run '{}' has begun, with {} substructure(s).", id_, members_.size());
   });
@@ -243,6 +258,13 @@ void HostedRun::act(const v1::Command& command) {
       encode(substructure.start(decode(command.start())), *reply_.mutable_declaration());
     } else if (command.has_play()) {
       play(substructure, command.play());
+    } else if (command.has_loads()) {
+      member.solution.reset();
+      append(command.loads(), shape_, member.loads);
+    } else if (command.has_solve()) {
+      if (!member.solution) member.solution = solve(*substructure.batch_solver(), member.loads);
+      encode(*member.solution, check(command.solve(), shape_, member.loads), shape_,
+             *reply_.mutable_solved());
     } else {
       substructure.reset();
     }
@@ -253,21 +275,42 @@ void HostedRun::act(const v1::Command& command) {
 /// Plays in pieces, so that the signs of life between them prove progress, and end if it hangs.
 void HostedRun::play(Substructure& substructure, const v1::History& history) {
   const std::size_t rows = check(history, shape_);
-  Pace pace(deadline_);
+  Pace pace(sign_interval_);
   for (std::size_t row = 0;;) {
     const Rows piece{row, std::min(pace.rows(), rows - row)};
     append(substructure.play(decode(history, piece, shape_)), *reply_.mutable_played());
     row += piece.count;
     if (row == rows) return;
-    if (pace.advance()) {
-      v1::Reply sign;
-      sign.set_number(reply_.number());
-      sign.mutable_holding()->set_busy(true);
-      sign.mutable_holding()->set_reason(
-          fmt::format("playing step {}", history.first_step() + static_cast<std::int64_t>(row)));
-      notify_(sign);
+    if (pace.advance()) say_busy("playing a history");
+  }
+}
+
+/// The solver shows no progress and keeps its own time limit, so it gets a thread while this one
+/// gives signs of life. If one cannot be sent, leaving this function interrupts the solver.
+Motion HostedRun::solve(BatchSolver& solver, const LoadHistory& loads) {
+  std::packaged_task<Motion(std::stop_token)> task([&](std::stop_token abandoned) {
+    interrupt_thread_on(std::move(abandoned));
+    return solver.solve(loads);
+  });
+  std::future<Motion> result = task.get_future();
+  const std::jthread thread(std::move(task));
+  while (result.wait_for(sign_interval_) != std::future_status::ready) say_busy("solving");
+  Motion motion = result.get();
+  for (const Vector* rows : {&motion.displacement, &motion.velocity, &motion.acceleration}) {
+    if (rows->size() != loads.load.size()) {
+      throw Error(ErrorKind::system, "The solver gave {} values for a load of {}.", rows->size(),
+                  loads.load.size());
     }
   }
+  return motion;
+}
+
+void HostedRun::say_busy(const std::string& reason) {
+  v1::Reply sign;
+  sign.set_number(reply_.number());
+  sign.mutable_holding()->set_busy(true);
+  sign.mutable_holding()->set_reason(reason);
+  notify_(sign);
 }
 
 void HostedRun::stop(std::size_t index) {

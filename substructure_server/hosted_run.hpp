@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
@@ -32,7 +33,9 @@ class HostedRun {
     std::unique_ptr<Substructure> substructure;
     State state = State::made;
     Command command;
-    std::uint64_t last_commit = 0;  ///< The numbers of the commands that last named it.
+    LoadHistory loads;
+    std::optional<Motion> solution;  ///< Under `loads`, once solved.
+    std::uint64_t last_commit = 0;   ///< The numbers of the commands that last named it.
     std::uint64_t last_trial = 0;
   };
 
@@ -47,6 +50,8 @@ class HostedRun {
   void step(const v1::Command& command);
   void act(const v1::Command& command);
   void play(Substructure& substructure, const v1::History& history);
+  Motion solve(BatchSolver& solver, const LoadHistory& loads);
+  void say_busy(const std::string& reason);
   void stop(std::size_t index);
 
   /// Runs `action`, and turns whatever it throws into the failure of that substructure.
@@ -60,9 +65,10 @@ class HostedRun {
   SubstructureFactory factory_;
   Notify notify_;
   std::string id_;
-  double deadline_ = 0.0;
+  std::chrono::duration<double> sign_interval_{};  ///< Between signs of life.
   Shape shape_;
   bool can_revert_ = false;
+  bool is_batch_solver_ = false;
   std::vector<Member> members_;
   Motion committed_;
   v1::Reply reply_;

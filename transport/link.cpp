@@ -1,5 +1,6 @@
 #include "transport/link.hpp"
 
+#include <csignal>
 #include <cstring>
 
 #include <grpcpp/create_channel.h>
@@ -73,7 +74,7 @@ Link::Link(std::string name, const std::vector<Address>& addresses, double deadl
                     .AsyncRun(&call_->context, &stream.queue, stream.sending.begin());
 }
 
-Link::~Link() { call_->context.TryCancel(); }
+Link::~Link() { cut(); }
 
 const v1::Reply* Link::await_turn(Patience patience) {
   return !broken_ && call_->stream.can_send() ? nullptr : await(patience, true);
@@ -183,13 +184,24 @@ std::string Link::explain_end() {
                      detail.empty() ? "it gave no reason." : detail);
 }
 
+void Link::abandon() {
+  cut();
+  if (!process_) return;
+  process_->signal(SIGTERM);
+  process_->wait(interrupted_deadline);
+}
+
+void Link::cut() {
+  broken_ = true;
+  call_->context.TryCancel();
+}
+
 void Link::reject(const ProtocolBreach& breach) {
   fail(fmt::format("The {} broke the protocol: {}.", name_, breach.what()));
 }
 
 void Link::fail(const std::string& message) {
-  broken_ = true;
-  call_->context.TryCancel();
+  cut();
   throw Error(ErrorKind::connection, "{}", message);
 }
 

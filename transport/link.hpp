@@ -41,6 +41,8 @@ class Link {
   /// The reply to the oldest unanswered command. A reply is valid until the link is next used.
   const v1::Reply& await_reply(Patience patience);
 
+  /// Breaks the link, and gives a process of its own a moment to end whatever it has started.
+  void abandon();
   /// Breaks the link, and throws an Error (connection) that says what the node did wrong.
   [[noreturn]] void reject(const ProtocolBreach& breach);
 
@@ -52,6 +54,7 @@ class Link {
   double bearable_silence(Patience patience) const;
   std::string explain_silence(double seconds) const;
   std::string explain_end();
+  void cut();
   [[noreturn]] void fail(const std::string& message);
 
   std::string name_;

@@ -36,17 +36,37 @@ void check_size(const Values& field, std::size_t size, const char* name) {
   }
 }
 
+std::size_t count_rows(const Values& ground_acceleration) {
+  const std::size_t rows = ground_acceleration.size() / 3;
+  check_size(ground_acceleration, rows * 3, "ground_acceleration");
+  return rows;
+}
+
 void take(const Values& field, std::size_t size, const char* name, Vector& values) {
   check_size(field, size, name);
   values.assign(field.begin(), field.end());
+}
+
+void extend(Vector& values, const Values& field) {
+  values.insert(values.end(), field.begin(), field.end());
+}
+
+void check_fits(std::size_t rows, std::size_t width) {
+  if (rows * width > max_message_bytes / sizeof(double)) {
+    throw ProtocolBreach("the answers to {} rows do not fit in one message", rows);
+  }
 }
 
 bool all_finite(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
 
+void check_finite(std::span<const double> values, const char* name) {
+  if (!all_finite(values)) throw Error(ErrorKind::numerical, "The {} sent is not finite.", name);
+}
+
 void take_finite(std::span<const double> source, const char* name, std::span<double> target) {
-  if (!all_finite(source)) throw Error(ErrorKind::numerical, "The {} sent is not finite.", name);
+  check_finite(source, name);
   std::ranges::copy(source, target.begin());
 }
 
@@ -61,7 +81,7 @@ void check_time(double seconds, const char* name) {
   }
 }
 
-// Trial, Commit and History hold their motion in fields of the same names.
+// Trial, Commit, History and Solved hold their motion in fields of the same names.
 
 template <typename Message>
 void put_motion(const Motion& motion, Rows rows, std::size_t dofs, Message& message) {
@@ -318,13 +338,10 @@ std::size_t check(const v1::History& message, const Shape& shape) {
   if (message.first_step() < 0 || message.first_step() > std::int64_t{1} << 53) {
     throw ProtocolBreach("'first_step' is {}; expected 0 to 2^53", message.first_step());
   }
-  const std::size_t rows = message.ground_acceleration_size() / 3;
-  check_size(message.ground_acceleration(), rows * 3, "ground_acceleration");
+  const std::size_t rows = count_rows(message.ground_acceleration());
   check_motion(message, rows * shape.dofs);
   check_size(message.inputs(), rows * shape.inputs, "inputs");
-  if (rows * (shape.dofs + shape.outputs) > max_message_bytes / sizeof(double)) {
-    throw ProtocolBreach("the answers to {} rows do not fit in one message", rows);
-  }
+  check_fits(rows, shape.dofs + shape.outputs);
   return rows;
 }
 
@@ -347,8 +364,61 @@ void append(const Played& played, v1::Played& message) {
 void append(const v1::Played& message, std::size_t rows, const Shape& shape, Played& played) {
   check_size(message.force(), rows * shape.dofs, "force");
   check_size(message.outputs(), rows * shape.outputs, "outputs");
-  played.force.insert(played.force.end(), message.force().begin(), message.force().end());
-  played.outputs.insert(played.outputs.end(), message.outputs().begin(), message.outputs().end());
+  extend(played.force, message.force());
+  extend(played.outputs, message.outputs());
+}
+
+void encode(const LoadHistory& history, Rows rows, const Shape& shape, v1::Loads& message) {
+  message.set_step(history.step);
+  message.set_first_step(static_cast<std::int64_t>(rows.first));
+  put(part(history.load, rows, shape.dofs), message.mutable_load());
+  put(part(history.ground_acceleration, rows, 3), message.mutable_ground_acceleration());
+}
+
+void check(const v1::Loads& message, const Shape& shape, const LoadHistory& so_far) {
+  check_time(message.step(), "step");
+  const auto first = static_cast<std::size_t>(message.first_step());
+  if (first != 0 && (first != so_far.steps() || message.step() != so_far.step)) {
+    throw ProtocolBreach(
+        "the loads from step {} do not go on from the {} steps of {} s before them",
+        message.first_step(), so_far.steps(), so_far.step);
+  }
+  check_size(message.load(), count_rows(message.ground_acceleration()) * shape.dofs, "load");
+}
+
+void append(const v1::Loads& message, const Shape& shape, LoadHistory& history) {
+  if (message.first_step() == 0) history = {.step = message.step()};
+  const std::size_t most_steps = max_solve_values / (4 * shape.dofs + 3);
+  if (history.steps() + count_rows(message.ground_acceleration()) > most_steps) {
+    throw Error(ErrorKind::input, "A node solves at most {} steps of {} DOFs. Shorten the history.",
+                most_steps, shape.dofs);
+  }
+  check_finite(view(message.load()), "load");
+  check_finite(view(message.ground_acceleration()), "ground motion");
+  extend(history.load, message.load());
+  extend(history.ground_acceleration, message.ground_acceleration());
+}
+
+Rows check(const v1::Solve& message, const Shape& shape, const LoadHistory& loads) {
+  const Rows rows{static_cast<std::size_t>(message.first_step()),
+                  static_cast<std::size_t>(message.steps())};
+  if (rows.first > loads.steps() || rows.count > loads.steps() - rows.first) {
+    throw ProtocolBreach("{} steps from step {} are not among the {} loaded", message.steps(),
+                         message.first_step(), loads.steps());
+  }
+  check_fits(rows.count, 3 * shape.dofs);
+  return rows;
+}
+
+void encode(const Motion& motion, Rows rows, const Shape& shape, v1::Solved& message) {
+  put_motion(motion, rows, shape.dofs, message);
+}
+
+void append(const v1::Solved& message, std::size_t rows, const Shape& shape, Motion& motion) {
+  check_motion(message, rows * shape.dofs);
+  extend(motion.displacement, message.displacement());
+  extend(motion.velocity, message.velocity());
+  extend(motion.acceleration, message.acceleration());
 }
 
 void encode(const Remarks& remarks, v1::Remarks& message) {

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/batch_solver.hpp"
 #include "core/error.hpp"
 #include "core/substructure.hpp"
 #include "proto/seam/v1/node.pb.h"
@@ -16,6 +17,8 @@ namespace seam {
 inline constexpr std::uint32_t protocol_version = 1;
 inline constexpr int max_message_bytes = 256 << 20;
 inline constexpr std::size_t max_substructures_per_node = 65'536;
+/// For a batch solver's loads and motion together, which a node holds whole: 2 GiB.
+inline constexpr std::size_t max_solve_values = std::size_t{1} << 28;
 inline constexpr std::size_t max_run_id_bytes = 256;
 
 /// What the peer did wrong, as a clause. It never leaves the link, which ends with an Error.
@@ -74,6 +77,16 @@ History decode(const v1::History& message, Rows rows, const Shape& shape);
 /// These two add rows after those that their target holds.
 void append(const Played& played, v1::Played& message);
 void append(const v1::Played& message, std::size_t rows, const Shape& shape, Played& played);
+
+void encode(const LoadHistory& history, Rows rows, const Shape& shape, v1::Loads& message);
+void check(const v1::Loads& message, const Shape& shape, const LoadHistory& so_far);
+/// Of a checked message. Throws Error if a value is not finite, or the history grows too long.
+void append(const v1::Loads& message, const Shape& shape, LoadHistory& history);
+
+/// Returns the rows asked for.
+Rows check(const v1::Solve& message, const Shape& shape, const LoadHistory& loads);
+void encode(const Motion& motion, Rows rows, const Shape& shape, v1::Solved& message);
+void append(const v1::Solved& message, std::size_t rows, const Shape& shape, Motion& motion);
 
 void encode(const Remarks& remarks, v1::Remarks& message);
 Remarks decode(const v1::Remarks& message);

@@ -10,8 +10,21 @@
 namespace seam {
 namespace {
 
-/// The values in one chunk of a history, or in its answers: under 1 MB with their framing.
-constexpr std::size_t chunk_values = 120'000;
+/// Splits a history, whose rows or their answers hold `width` values, into one or more messages.
+class Chunks {
+ public:
+  Chunks(std::size_t steps, std::size_t width)
+      : steps_(steps), rows_(std::max<std::size_t>(most_values / width, 1)) {}
+
+  std::size_t count() const { return std::max<std::size_t>((steps_ + rows_ - 1) / rows_, 1); }
+  Rows operator[](std::size_t i) const { return {i * rows_, std::min(rows_, steps_ - i * rows_)}; }
+
+ private:
+  static constexpr std::size_t most_values = 120'000;  ///< Under 1 MB with their framing.
+
+  std::size_t steps_;
+  std::size_t rows_;
+};
 
 /// The substructures of one run on one node, by their index.
 class RemoteNode {
@@ -19,12 +32,14 @@ class RemoteNode {
   RemoteNode(std::unique_ptr<Link> link, const std::string& run_id, std::size_t count);
 
   const Description& description() const { return description_; }
+  bool is_batch_solver() const { return is_batch_solver_; }
   Declaration start(std::size_t index, const Setup& setup);
   void ask(std::size_t index, const Command& command);
   const Answer& answer(std::size_t index);
   void commit(std::size_t index, const Motion& motion);
   void reset(std::size_t index);
   Played play(std::size_t index, const History& history);
+  Motion solve(std::size_t index, const LoadHistory& history);
   Remarks stop(std::size_t index);
 
  private:
@@ -49,6 +64,8 @@ class RemoteNode {
     }
   }
 
+  template <typename Write, typename Read>
+  void pipeline(std::size_t index, std::size_t count, Write write, Read read);
   void attach_commit(std::size_t index, v1::Command& command);
   void send_trials();
   void settle();
@@ -62,6 +79,7 @@ class RemoteNode {
   std::unique_ptr<Link> link_;
   Description description_;
   Shape shape_;
+  bool is_batch_solver_ = false;
   std::vector<Member> members_;
   std::size_t running_;
   std::vector<std::size_t> unsent_;     ///< The members asked since the last message.
@@ -91,6 +109,7 @@ RemoteNode::RemoteNode(std::unique_ptr<Link> link, const std::string& run_id, st
   }
   description_ = checked([&] { return decode(reply.opened().description()); });
   shape_ = Shape(description_);
+  is_batch_solver_ = reply.opened().description().is_batch_solver();
 }
 
 Declaration RemoteNode::start(std::size_t index, const Setup& setup) {
@@ -127,35 +146,62 @@ void RemoteNode::reset(std::size_t index) {
   exchange(index, command, Patience::running);
 }
 
-Played RemoteNode::play(std::size_t index, const History& history) {
+/// Sends `count` commands as fast as the stream takes them, so that they cost one round trip.
+/// `write` fills the command of a given number, and `read` takes its reply.
+template <typename Write, typename Read>
+void RemoteNode::pipeline(std::size_t index, std::size_t count, Write write, Read read) {
   settle();
-  const std::size_t steps = history.steps();
-  const std::size_t width =
-      std::max(3 * shape_.dofs + 3 + shape_.inputs, shape_.dofs + shape_.outputs);
-  const std::size_t chunk_rows = std::max<std::size_t>(chunk_values / width, 1);
-  Played played;
-  played.force.reserve(steps * shape_.dofs);
-  played.outputs.reserve(steps * shape_.outputs);
   std::size_t answered = 0;
   const auto take = [&](const v1::Reply& reply) {
     absorb(reply);
     report_failure(index);
-    const std::size_t rows = std::min(chunk_rows, steps - answered);
-    checked([&] { append(reply.played(), rows, shape_, played); });
-    answered += rows;
+    checked([&] { read(answered++, reply); });
   };
-
-  // Chunks leave as fast as the stream takes them, so the history costs one round trip.
   v1::Command command;
-  for (std::size_t row = 0; row == 0 || row < steps; row += chunk_rows) {
-    if (interrupted()) throw Error(ErrorKind::interrupted, "Interrupted while playing a history.");
+  for (std::size_t sent = 0; sent < count; ++sent) {
+    if (interrupted()) throw Error(ErrorKind::interrupted, "Interrupted while sending a history.");
     command.Clear();
-    encode(history, {row, std::min(chunk_rows, steps - row)}, shape_, *command.mutable_play());
+    write(sent, command);
     while (const v1::Reply* reply = link_->await_turn(Patience::running)) take(*reply);
     send_action(index, command);
   }
   while (link_->awaits_reply()) take(link_->await_reply(Patience::running));
+}
+
+Played RemoteNode::play(std::size_t index, const History& history) {
+  const Chunks chunks(history.steps(),
+                      std::max(3 * shape_.dofs + 3 + shape_.inputs, shape_.dofs + shape_.outputs));
+  Played played;
+  played.force.reserve(history.steps() * shape_.dofs);
+  played.outputs.reserve(history.steps() * shape_.outputs);
+  const auto write = [&](std::size_t i, v1::Command& command) {
+    encode(history, chunks[i], shape_, *command.mutable_play());
+  };
+  pipeline(index, chunks.count(), write, [&](std::size_t i, const v1::Reply& reply) {
+    append(reply.played(), chunks[i].count, shape_, played);
+  });
   return played;
+}
+
+Motion RemoteNode::solve(std::size_t index, const LoadHistory& history) {
+  const Chunks chunks(history.steps(), 3 * shape_.dofs + 3);
+  const std::size_t count = chunks.count();
+  Motion motion;
+  const auto write = [&](std::size_t i, v1::Command& command) {
+    if (i < count) return encode(history, chunks[i], shape_, *command.mutable_loads());
+    command.mutable_solve()->set_first_step(static_cast<std::int64_t>(chunks[i - count].first));
+    command.mutable_solve()->set_steps(static_cast<std::int64_t>(chunks[i - count].count));
+  };
+  try {
+    pipeline(index, 2 * count, write, [&](std::size_t i, const v1::Reply& reply) {
+      if (i >= count) append(reply.solved(), chunks[i - count].count, shape_, motion);
+    });
+  } catch (const Error&) {
+    // A `stop` would wait in line behind the solver.
+    if (interrupted()) link_->abandon();
+    throw;
+  }
+  return motion;
 }
 
 Remarks RemoteNode::stop(std::size_t index) {
@@ -255,7 +301,7 @@ void RemoteNode::report_failure(std::size_t index) {
   if (failure) throw *std::exchange(failure, std::nullopt);
 }
 
-class RemoteSubstructure final : public Substructure {
+class RemoteSubstructure final : public Substructure, BatchSolver {
  public:
   RemoteSubstructure(std::shared_ptr<RemoteNode> node, std::size_t index)
       : node_(std::move(node)), index_(index) {}
@@ -280,6 +326,8 @@ class RemoteSubstructure final : public Substructure {
   void reset() override { node_->reset(index_); }
   Played play(const History& history) override { return node_->play(index_, history); }
   Remarks stop() override { return node_->stop(index_); }
+  BatchSolver* batch_solver() override { return node_->is_batch_solver() ? this : nullptr; }
+  Motion solve(const LoadHistory& history) override { return node_->solve(index_, history); }
 
  private:
   std::shared_ptr<RemoteNode> node_;

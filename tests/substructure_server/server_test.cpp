@@ -88,6 +88,7 @@ TEST(HostedRun, ACommandThatBreaksTheRulesMovesNothing) {
       {{open, start, "trials {" + trial_fields + "time_step: inf }"}, "'time_step' is inf"},
       {{open, start, "play {" + motion + motion + loads + "}"}, "'displacement' has 2"},
       {{open, start, "play { first_step: -1 }"}, "'first_step' is -1"},
+      {{open, start, "solve {}"}, "a batch solver takes"},
   };
   for (const auto& entry : cases) {
     Specimens specimens;

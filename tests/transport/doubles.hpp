@@ -93,10 +93,9 @@ inline auto open_at(const std::string& address, std::size_t count = 1, double de
                     {.run_id = "test"});
 }
 
-/// A node of ratchets, served by a thread of the test.
-struct RatchetNode {
-  explicit RatchetNode(std::size_t dofs = 1)
-      : server([this, dofs] { return std::make_unique<Ratchet>(probe, dofs); }, "127.0.0.1:0") {}
+/// A node served by a thread of the test.
+struct ServedNode {
+  explicit ServedNode(SubstructureFactory factory) : server(std::move(factory), "127.0.0.1:0") {}
 
   auto start(std::size_t count = 1, double deadline = 60.0) const {
     auto parts = open_at(server.address(), count, deadline);
@@ -104,11 +103,20 @@ struct RatchetNode {
     return parts;
   }
 
-  Probe probe;
   NodeServer server;
   std::jthread thread{[this](const std::stop_token& token) {
     server.serve_until([&] { return token.stop_requested(); });
   }};
+};
+
+/// A base, so that the probe outlives the server.
+struct Probed {
+  Probe probe;
+};
+
+struct RatchetNode : Probed, ServedNode {
+  explicit RatchetNode(std::size_t dofs = 1)
+      : ServedNode([this, dofs] { return std::make_unique<Ratchet>(probe, dofs); }) {}
 };
 
 /// Whether `condition` comes true within a minute.

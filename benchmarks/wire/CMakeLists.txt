@@ -1,0 +1,5 @@
+add_executable(wire_floor floor.cpp)
+target_link_libraries(wire_floor PRIVATE seam_transport)
+
+add_executable(wire_slow_node slow_node.cpp)
+target_link_libraries(wire_slow_node PRIVATE seam_substructure_server)
