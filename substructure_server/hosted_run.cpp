@@ -39,6 +39,18 @@ class Pace {
   Clock::time_point last_sign_ = last_piece_;
 };
 
+Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::exception& error) {
+    return {ErrorKind::system, "{}", error.what()};
+  } catch (...) {
+    return {ErrorKind::system, "The substructure threw an unknown exception."};
+  }
+}
+
 }  // namespace
 
 HostedRun::HostedRun(SubstructureFactory factory, Notify notify)
@@ -171,12 +183,10 @@ template <typename Action>
 void HostedRun::attempt(std::size_t index, Action action) {
   try {
     action();
-  } catch (const Error& error) {
-    fail(index, error);
-  } catch (const std::exception& error) {
-    fail(index, Error(ErrorKind::system, "{}", error.what()));
   } catch (...) {
-    fail(index, Error(ErrorKind::system, "The substructure threw an unknown exception."));
+    const Error error = current_error();
+    spdlog::warn("Run '{}', substructure {}: {}", id_, index, error.what());
+    fail(index, error);
   }
 }
 
@@ -191,9 +201,11 @@ void HostedRun::work(std::size_t index, Action action) {
 }
 
 void HostedRun::fail(std::size_t index, const Error& error) {
-  if (index < members_.size()) members_[index].state = State::failed;
-  if (std::ranges::count(reply_.failures(), index, &v1::Failure::substructure) > 0) return;
-  spdlog::warn("Run '{}', substructure {}: {}", id_, index, error.what());
+  if (index < members_.size()) {
+    Member& member = members_[index];
+    member.state = State::failed;
+    if (std::exchange(member.last_failure, reply_.number()) == reply_.number()) return;
+  }
   v1::Failure& failure = *reply_.add_failures();
   failure.set_substructure(index);
   encode(error, failure);

@@ -37,6 +37,7 @@ class HostedRun {
     std::optional<Motion> solution;  ///< Under `loads`, once solved.
     std::uint64_t last_commit = 0;   ///< The numbers of the commands that last named it.
     std::uint64_t last_trial = 0;
+    std::uint64_t last_failure = 0;
   };
 
   void check_open(const v1::Command& command) const;

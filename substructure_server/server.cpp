@@ -48,8 +48,7 @@ class Health final : public grpc::health::v1::Health::Service {
 class Session {
  public:
   Session(v1::Node::AsyncService& service, grpc::ServerCompletionQueue& arrivals) {
-    stream_.call = std::make_unique<Call>(&context_);
-    service.RequestRun(&context_, stream_.call.get(), &stream_.queue, &arrivals, this);
+    service.RequestRun(&context_, &rpc_, &stream_.queue(), &arrivals, this);
   }
 
   void begin(const SubstructureFactory& factory) {
@@ -63,20 +62,26 @@ class Session {
   bool has_ended() const { return has_ended_; }
 
   void finish(const grpc::Status& status) {
-    constexpr int most_waits = 10;
-    for (int i = 0; i < most_waits && stream_.sending.pending; ++i) stream_.wait();
-    if (stream_.can_send()) stream_.call->Finish(status, stream_.finishing.begin());
-    for (int i = 0; i < most_waits && stream_.finishing.pending; ++i) stream_.wait();
-    if (!stream_.can_send() || stream_.finishing.pending) context_.TryCancel();
+    rpc_.Finish(status, finishing_.begin());
+    for (int i = 0; i < 10 && finishing_.pending; ++i) stream_.wait();
+    if (finishing_.pending) context_.TryCancel();
   }
 
  private:
-  using Call = grpc::ServerAsyncReaderWriter<v1::Reply, v1::Command>;
-
   grpc::Status converse(const SubstructureFactory& factory) {
+    rpc_.SendInitialMetadata(greeting_.begin());
+    stream_.attach(context_.c_call());
     try {
-      HostedRun run(factory, [this](const v1::Reply& sign) { send(sign); });
-      while (const v1::Command* command = receive()) send(run.handle(*command));
+      HostedRun run(factory, [this](const v1::Reply& sign) {
+        await_turn();
+        stream_.send(sign);
+      });
+      stream_.listen();
+      for (v1::Command command; receive(command);) {
+        const v1::Reply& reply = run.handle(command);
+        await_turn();
+        stream_.send_and_listen(reply);
+      }
       return grpc::Status::OK;
     } catch (const ProtocolBreach& breach) {
       const std::string message =
@@ -88,32 +93,29 @@ class Session {
     }
   }
 
-  /// Null when the coordinator has closed the call, or vanished.
-  const v1::Command* receive() {
-    stream_.listen();
-    wait_for(stream_.receiving);
-    return stream_.take();
+  /// False when the coordinator has closed the call, or vanished.
+  bool receive(v1::Command& command) {
+    wait_while(&Stream::is_listening);
+    return stream_.take(command);
   }
 
-  void send(const v1::Reply& reply) {
-    wait_for(stream_.sending);
+  void await_turn() {
+    wait_while(&Stream::is_sending);
     if (!stream_.can_send()) throw Error(ErrorKind::connection, "The coordinator is gone.");
-    if (const std::size_t bytes = reply.ByteSizeLong(); bytes > max_message_bytes) {
-      throw Error(ErrorKind::system, "Its reply takes {} MiB; the limit is {} MiB.", bytes >> 20,
-                  max_message_bytes >> 20);
-    }
-    stream_.send(reply);
   }
 
-  void wait_for(const Operation& operation) {
+  void wait_while(bool (Stream::*is_busy)() const) {
     for (; !closing_.stop_requested(); stream_.wait()) {
-      if (!operation.pending) return;
+      if (!(stream_.*is_busy)()) return;
     }
     throw Error(ErrorKind::connection, "It was shut down.");
   }
 
   grpc::ServerContext context_;
-  Stream<Call, v1::Command> stream_;
+  grpc::ServerAsyncReaderWriter<v1::Reply, v1::Command> rpc_{&context_};
+  Operation greeting_;
+  Operation finishing_;
+  Stream stream_;
   std::stop_token closing_;
   std::atomic<bool> has_ended_ = false;
   std::jthread thread_;
@@ -129,6 +131,7 @@ class NodeServer::Listener {
     const std::string wanted = address.text();
     builder.AddListeningPort(wanted, grpc::InsecureServerCredentials(), &address.port);
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    for (const char* feature : unused_grpc_features) builder.AddChannelArgument(feature, 0);
     builder.SetMaxReceiveMessageSize(max_message_bytes);
     builder.RegisterService(&service_).RegisterService(&health_);
     arrivals_ = builder.AddCompletionQueue();

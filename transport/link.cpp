@@ -8,6 +8,7 @@
 
 #include "core/interrupt.hpp"
 #include "proto/seam/v1/node.grpc.pb.h"
+#include "transport/spin_budget.hpp"
 #include "transport/stream.hpp"
 
 namespace seam {
@@ -32,7 +33,7 @@ std::string target_of(const std::vector<Address>& addresses) {
 std::shared_ptr<grpc::Channel> open_channel(const std::vector<Address>& addresses) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  for (const char* feature : unused_grpc_features) arguments.SetInt(feature, 0);
   // A connection of its own, which neither waits behind another run's data nor shares its fate.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetMaxReceiveMessageSize(max_message_bytes);
@@ -60,7 +61,11 @@ struct Link::Call {
   std::shared_ptr<grpc::Channel> channel;
   grpc::ClientContext context;
   grpc::Status status;
-  Stream<grpc::ClientAsyncReaderWriter<v1::Command, v1::Reply>, v1::Reply> stream;
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::Command, v1::Reply>> rpc;
+  Operation connecting;
+  Operation greeting;
+  Operation finishing;
+  Stream stream;
 };
 
 Link::Link(std::string name, const std::vector<Address>& addresses, double deadline,
@@ -69,9 +74,10 @@ Link::Link(std::string name, const std::vector<Address>& addresses, double deadl
   prepare_grpc();
   call_ = std::make_unique<Call>();
   call_->channel = open_channel(addresses);
-  auto& stream = call_->stream;
-  stream.call = v1::Node::Stub(call_->channel)
-                    .AsyncRun(&call_->context, &stream.queue, stream.sending.begin());
+  call_->rpc = v1::Node::Stub(call_->channel)
+                   .AsyncRun(&call_->context, &call_->stream.queue(), call_->connecting.begin());
+  call_->rpc->ReadInitialMetadata(call_->greeting.begin());
+  call_->stream.attach(call_->context.c_call());
 }
 
 Link::~Link() { cut(); }
@@ -80,10 +86,14 @@ const v1::Reply* Link::await_turn(Patience patience) {
   return !broken_ && call_->stream.can_send() ? nullptr : await(patience, true);
 }
 
-void Link::send(v1::Command& command) {
-  command.set_number(++sent_);
-  call_->stream.send(command);
-  call_->stream.listen();
+void Link::send(v1::Command& command, bool pipelined) {
+  command.set_number(sent_ + 1);
+  if (pipelined) {
+    call_->stream.send(command);
+  } else {
+    call_->stream.send_and_listen(command);
+  }
+  ++sent_;
 }
 
 const v1::Reply& Link::await_reply(Patience patience) { return *await(patience, false); }
@@ -95,12 +105,12 @@ const v1::Reply* Link::await(Patience patience, bool until_turn) {
   double last_heard = 0.0;
   while (true) {
     stream.listen();
-    if (stream.receiving.pending) stream.wait();
-    if (const v1::Reply* reply = stream.take()) {
-      if (is_answer(*reply)) return reply;
+    if (stream.is_listening()) stream.wait();
+    if (take_reply()) {
+      if (is_answer(reply_)) return &reply_;
       if (patience == Patience::running) last_heard = waited.seconds();
     }
-    if (stream.receiving.failed) fail(explain_end());
+    if (stream.has_ended()) fail(explain_end());
     if (until_turn && stream.can_send()) return nullptr;
     const double seconds = waited.seconds();
     if (patience == Patience::running && seconds >= prompt_answer && interrupted()) {
@@ -108,6 +118,14 @@ const v1::Reply* Link::await(Patience patience, bool until_turn) {
     }
     const double limit = bearable_silence(patience);
     if (seconds - last_heard >= limit) fail(explain_silence(limit));
+  }
+}
+
+bool Link::take_reply() {
+  try {
+    return call_->stream.take(reply_);
+  } catch (const ProtocolBreach& breach) {
+    reject(breach);
   }
 }
 
@@ -136,7 +154,7 @@ double Link::bearable_silence(Patience patience) const {
 }
 
 std::string Link::explain_silence(double seconds) const {
-  if (sent_ == 0) {
+  if (call_->connecting.pending) {
     return fmt::format(
         "The {} did not answer as a gRPC server within {} s. Another kind of program has that "
         "port, or the node is frozen.",
@@ -150,11 +168,9 @@ std::string Link::explain_silence(double seconds) const {
 }
 
 std::string Link::explain_end() {
-  auto& stream = call_->stream;
-  stream.call->Finish(&call_->status, stream.finishing.begin());
-  // A call that has ended has its status at once. One that goes on sent what could not be parsed.
-  for (int i = 0; i < 10 && stream.finishing.pending; ++i) stream.wait();
-  if (stream.finishing.pending) return fmt::format("The {} sent an unreadable reply.", name_);
+  call_->rpc->Finish(&call_->status, call_->finishing.begin());
+  for (int i = 0; i < 10 && call_->finishing.pending; ++i) call_->stream.wait();
+  if (call_->finishing.pending) return fmt::format("The connection to the {} was lost.", name_);
 
   const grpc::StatusCode code = call_->status.error_code();
   const std::string detail = call_->status.error_message();

@@ -36,8 +36,9 @@ class Link {
 
   /// Waits until a command can be sent, and returns null; or returns a reply that comes sooner.
   const v1::Reply* await_turn(Patience patience);
-  /// Only after `await_turn` has returned null.
-  void send(v1::Command& command);
+  /// Only after `await_turn` has returned null. Unless `pipelined`, the next turn may not come
+  /// before the node has spoken.
+  void send(v1::Command& command, bool pipelined = false);
   /// The reply to the oldest unanswered command. A reply is valid until the link is next used.
   const v1::Reply& await_reply(Patience patience);
 
@@ -50,6 +51,7 @@ class Link {
   struct Call;
 
   const v1::Reply* await(Patience patience, bool until_turn);
+  bool take_reply();
   bool is_answer(const v1::Reply& reply);
   double bearable_silence(Patience patience) const;
   std::string explain_silence(double seconds) const;
@@ -61,6 +63,7 @@ class Link {
   double deadline_;
   std::unique_ptr<ChildProcess> process_;
   std::unique_ptr<Call> call_;
+  v1::Reply reply_;
   std::uint64_t sent_ = 0;
   std::uint64_t answered_ = 0;
   std::string hold_reason_;

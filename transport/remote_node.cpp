@@ -69,7 +69,7 @@ class RemoteNode {
   void attach_commit(std::size_t index, v1::Command& command);
   void send_trials();
   void settle();
-  void send_action(std::size_t index, v1::Command& command);
+  void send_action(std::size_t index, v1::Command& command, bool pipelined);
   const v1::Reply& exchange(std::size_t index, v1::Command& command, Patience patience);
   const v1::Reply& absorb(const v1::Reply& reply);
   void take_failures(const v1::Reply& reply);
@@ -163,7 +163,7 @@ void RemoteNode::pipeline(std::size_t index, std::size_t count, Write write, Rea
     command.Clear();
     write(sent, command);
     while (const v1::Reply* reply = link_->await_turn(Patience::running)) take(*reply);
-    send_action(index, command);
+    send_action(index, command, /*pipelined=*/true);
   }
   while (link_->awaits_reply()) take(link_->await_reply(Patience::running));
 }
@@ -243,16 +243,16 @@ void RemoteNode::settle() {
   while (link_->awaits_reply()) absorb(link_->await_reply(Patience::running));
 }
 
-void RemoteNode::send_action(std::size_t index, v1::Command& command) {
+void RemoteNode::send_action(std::size_t index, v1::Command& command, bool pipelined) {
   command.set_substructure(index);
   attach_commit(index, command);
-  link_->send(command);
+  link_->send(command, pipelined);
 }
 
-/// Sends without waiting for earlier replies, so that `stop` is on its way even to a slow node.
+/// Replies to earlier commands, which the caller has given up on, are taken on the way.
 const v1::Reply& RemoteNode::exchange(std::size_t index, v1::Command& command, Patience patience) {
   while (const v1::Reply* reply = link_->await_turn(patience)) absorb(*reply);
-  send_action(index, command);
+  send_action(index, command, /*pipelined=*/false);
   const v1::Reply* reply = &link_->await_reply(patience);
   for (; link_->awaits_reply(); reply = &link_->await_reply(patience)) absorb(*reply);
   // A failure to stop is news even after another failure.

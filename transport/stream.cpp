@@ -2,10 +2,16 @@
 
 #include <mutex>
 
+#include <absl/synchronization/mutex.h>
+#include <grpc/byte_buffer.h>
+#include <grpc/byte_buffer_reader.h>
 #include <grpc/grpc.h>
 #include <grpc/support/log.h>
 #include <sched.h>
 #include <spdlog/spdlog.h>
+
+#include "transport/messages.hpp"
+#include "transport/spin_budget.hpp"
 
 namespace seam {
 namespace {
@@ -15,7 +21,9 @@ bool end_next_operation(grpc::CompletionQueue& queue, const Deadline& deadline) 
   void* tag = nullptr;
   bool ok = false;
   if (queue.AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) return false;
-  *static_cast<Operation*>(tag) = {.failed = !ok};
+  auto& operation = *static_cast<Operation*>(tag);
+  operation.pending = false;
+  operation.failed = !ok;
   return true;
 }
 
@@ -41,20 +49,91 @@ bool spin(grpc::CompletionQueue& queue) {
   }
 }
 
+grpc_byte_buffer* serialize(const Stream::Message& message) {
+  const std::size_t size = message.ByteSizeLong();
+  if (size > max_message_bytes) {
+    throw Error(ErrorKind::system, "A message takes {} MiB; the limit is {} MiB.", size >> 20,
+                max_message_bytes >> 20);
+  }
+  grpc_slice slice = grpc_slice_malloc(size);
+  message.SerializeWithCachedSizesToArray(GRPC_SLICE_START_PTR(slice));
+  grpc_byte_buffer* buffer = grpc_raw_byte_buffer_create(&slice, 1);
+  grpc_slice_unref(slice);
+  return buffer;
+}
+
 }  // namespace
 
 void prepare_grpc() {
   static std::once_flag once;
   std::call_once(once, [] {
     gpr_set_log_function([](gpr_log_func_args* line) { spdlog::debug("gRPC: {}", line->message); });
+    // Debian builds Abseil with this debugging aid on, and gRPC takes its locks at every message.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     // Never undone, or gRPC would stop and start its threads whenever the last link closes.
     grpc_init();
   });
 }
 
-void wait_for_operation(grpc::CompletionQueue& queue) {
-  if (spin(queue)) return;
-  end_next_operation(queue, gpr_time_from_millis(wait_slice.count(), GPR_TIMESPAN));
+Stream::~Stream() {
+  queue_.Shutdown();
+  void* tag = nullptr;
+  bool ok = false;
+  while (queue_.Next(&tag, &ok)) continue;
+  grpc_byte_buffer_destroy(outgoing_);
+  grpc_byte_buffer_destroy(incoming_);
+}
+
+void Stream::wait() {
+  if (spin(queue_)) return;
+  end_next_operation(queue_, gpr_time_from_millis(wait_slice.count(), GPR_TIMESPAN));
+}
+
+void Stream::send(const Message& message) { start(&message, false, sending_); }
+
+void Stream::send_and_listen(const Message& message) {
+  start(&message, receiver_ == nullptr, sending_);
+}
+
+void Stream::listen() {
+  if (receiver_ == nullptr) start(nullptr, true, receiving_);
+}
+
+void Stream::start(const Message* outgoing, bool receives, Operation& operation) {
+  grpc_op steps[2] = {};
+  std::size_t count = 0;
+  if (outgoing != nullptr) {
+    grpc_byte_buffer_destroy(std::exchange(outgoing_, serialize(*outgoing)));
+    steps[count].op = GRPC_OP_SEND_MESSAGE;
+    steps[count++].data.send_message.send_message = outgoing_;
+  }
+  if (receives) {
+    receiver_ = &operation;
+    steps[count].op = GRPC_OP_RECV_MESSAGE;
+    steps[count++].data.recv_message.recv_message = &incoming_;
+  }
+  if (grpc_call_start_batch(call_, steps, count, operation.begin(), nullptr) != GRPC_CALL_OK) {
+    operation.pending = false;
+    operation.failed = true;
+  }
+}
+
+bool Stream::take(Message& message) {
+  if (receiver_ == nullptr || receiver_->pending || incoming_ == nullptr) return false;
+  receiver_ = nullptr;
+  bytes_.clear();
+  grpc_byte_buffer_reader reader;
+  grpc_byte_buffer_reader_init(&reader, incoming_);
+  for (grpc_slice* slice = nullptr; grpc_byte_buffer_reader_peek(&reader, &slice) != 0;) {
+    bytes_.append(reinterpret_cast<const char*>(GRPC_SLICE_START_PTR(*slice)),
+                  GRPC_SLICE_LENGTH(*slice));
+  }
+  grpc_byte_buffer_reader_destroy(&reader);
+  grpc_byte_buffer_destroy(std::exchange(incoming_, nullptr));
+  if (!message.ParseFromString(bytes_)) {
+    throw ProtocolBreach("it sent what is not a {}", message.GetTypeName());
+  }
+  return true;
 }
 
 }  // namespace seam
