@@ -1,9 +1,10 @@
 // The wire alone: sends bytes as long as a step's command to each of several processes, and awaits
 // bytes as long as its reply from all. Nothing is encoded, parsed, computed or recorded.
 //
-//   wire_floor polled|blocking|tcp NODES DOFS STEPS
+//   wire_floor polled|tuned|blocking|tcp NODES DOFS STEPS
 //
-// `polled` and `blocking` are gRPC streams. Prints the seconds a step as JSON.
+// All but `tcp` are gRPC streams; `tuned` is polled, with gRPC set up as Seam sets it up. Prints
+// the seconds a step as JSON.
 
 #include <algorithm>
 #include <chrono>
@@ -22,11 +23,13 @@
 
 #include "core/child_process.hpp"
 #include "transport/messages.hpp"
+#include "transport/stream.hpp"
 
 namespace seam {
 namespace {
 
 using asio::ip::tcp;
+using Features = std::vector<const char*>;
 
 struct Payloads {
   explicit Payloads(std::size_t dofs) {
@@ -61,11 +64,12 @@ void await(grpc::CompletionQueue& queue, std::size_t operations, bool polled) {
   }
 }
 
-[[noreturn]] void serve_grpc(const Payloads& payloads, bool polled) {
+[[noreturn]] void serve_grpc(const Payloads& payloads, bool polled, const Features& off) {
   int port = 0;
   grpc::AsyncGenericService service;
   grpc::ServerBuilder builder;
   builder.AddListeningPort("127.0.0.1:0", grpc::InsecureServerCredentials(), &port);
+  for (const char* feature : off) builder.AddChannelArgument(feature, 0);
   builder.RegisterAsyncGenericService(&service);
   const auto queue = builder.AddCompletionQueue();
   const auto server = builder.BuildAndStart();
@@ -120,11 +124,10 @@ template <typename Step>
 }
 
 struct GrpcPeer {
-  GrpcPeer(const std::string& port, grpc::CompletionQueue& queue) {
-    // As Seam sets them.
+  GrpcPeer(const std::string& port, grpc::CompletionQueue& queue, const Features& off) {
     grpc::ChannelArguments arguments;
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-    arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+    for (const char* feature : off) arguments.SetInt(feature, 0);
     grpc::GenericStub stub(grpc::CreateCustomChannel(
         "ipv4:127.0.0.1:" + port, grpc::InsecureChannelCredentials(), arguments));
     stream = stub.PrepareCall(&context, "/floor/Echo", &queue);
@@ -138,10 +141,10 @@ struct GrpcPeer {
 };
 
 void measure_grpc(const std::vector<std::string>& ports, const Payloads& payloads,
-                  std::size_t steps, bool polled) {
+                  std::size_t steps, bool polled, const Features& off) {
   grpc::CompletionQueue queue;
   std::list<GrpcPeer> peers;
-  for (const std::string& port : ports) peers.emplace_back(port, queue);
+  for (const std::string& port : ports) peers.emplace_back(port, queue, off);
   const grpc::ByteBuffer command = buffer_of(payloads.command);
   measure(steps, [&] {
     for (GrpcPeer& peer : peers) {
@@ -172,15 +175,20 @@ void measure_tcp(const std::vector<std::string>& ports, Payloads& payloads, std:
 int main(int argc, char** argv) {
   using namespace seam;
   if (argc != 5) {
-    std::cerr << "usage: wire_floor polled|blocking|tcp NODES DOFS STEPS\n";
+    std::cerr << "usage: wire_floor polled|tuned|blocking|tcp NODES DOFS STEPS\n";
     return 2;
   }
   const std::string mode = argv[1];
   const int nodes = std::stoi(argv[2]);
   Payloads payloads(std::stoul(argv[3]));
+  Features off = {GRPC_ARG_ENABLE_RETRIES};
+  if (mode == "tuned") {
+    prepare_grpc();
+    off.assign(unused_grpc_features.begin(), unused_grpc_features.end());
+  }
   // A process that has no nodes is one.
   if (nodes == 0 && mode == "tcp") serve_tcp(payloads);
-  if (nodes == 0) serve_grpc(payloads, mode == "polled");
+  if (nodes == 0) serve_grpc(payloads, mode != "blocking", off);
 
   std::list<ChildProcess> servers;
   std::vector<std::string> ports;
@@ -189,5 +197,5 @@ int main(int argc, char** argv) {
   }
   for (ChildProcess& server : servers) ports.push_back(server.read_line(60.0).value());
   if (mode == "tcp") measure_tcp(ports, payloads, std::stoul(argv[4]));
-  measure_grpc(ports, payloads, std::stoul(argv[4]), mode == "polled");
+  measure_grpc(ports, payloads, std::stoul(argv[4]), mode != "blocking", off);
 }
