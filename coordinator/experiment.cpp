@@ -227,6 +227,23 @@ OutputChoice read_output(const Field& table) {
   return output;
 }
 
+void read_iteration(const Field& table, Experiment& experiment) {
+  table.allow_keys({"structure", "tolerance", "max_runs"});
+  IterationChoice& iteration = experiment.iteration;
+  const std::vector<std::string> names = names_of(experiment.substructures);
+  std::set<std::size_t> seen;
+  for (const Field& name : table.items("structure")) {
+    iteration.structure.push_back(name.choice(names));
+    if (!seen.insert(iteration.structure.back()).second) name.reject("each name once");
+  }
+  if (const auto field = table.find("tolerance")) {
+    iteration.tolerance =
+        field->within(IterationChoice::least_tolerance, IterationChoice::most_tolerance);
+  }
+  if (const auto field = table.find("max_runs"))
+    iteration.most_runs = field->integer(1, IterationChoice::most_runs_limit);
+}
+
 }  // namespace
 
 Experiment read_experiment(const std::filesystem::path& file, const Overrides& overrides) {
@@ -240,7 +257,7 @@ Experiment read_experiment(const std::filesystem::path& file, const Overrides& o
         "this is a node file. Give the experiment that names it, or `seam serve` it.");
   }
   top.allow_keys({"title", "analysis", "ground_motion", "point", "substructure", "damping", "load",
-                  "stage", "output"});
+                  "stage", "iteration", "output"});
   experiment.title = top.find("title") ? top.at("title").text() : path.string();
   for (const Field& table : top.at("point").items()) read_point(table, experiment);
   if (experiment.layout.size() == 0) top.at("point").reject("at least one [[point]]");
@@ -248,6 +265,7 @@ Experiment read_experiment(const std::filesystem::path& file, const Overrides& o
   read_stages(experiment);
   read_excitation(overrides, experiment);
   read_analysis(overrides, experiment);
+  if (const auto iteration = top.find("iteration")) read_iteration(*iteration, experiment);
   if (const auto output = top.find("output")) experiment.output = read_output(*output);
   return experiment;
 }

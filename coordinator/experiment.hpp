@@ -66,6 +66,17 @@ struct OutputChoice {
   std::int64_t every = 1;
 };
 
+/// The `[iteration]` table, which only offline iteration reads.
+struct IterationChoice {
+  static constexpr double least_tolerance = 1e-12;
+  static constexpr double most_tolerance = 0.5;
+  static constexpr std::int64_t most_runs_limit = 10'000;
+
+  std::vector<std::size_t> structure;  ///< Its substructures. The rest are played.
+  double tolerance = 1e-3;
+  std::int64_t most_runs = 200;
+};
+
 /// An experiment file, checked as far as it can be without its nodes. docs/experiment.md is the
 /// reference.
 struct Experiment {
@@ -81,6 +92,7 @@ struct Experiment {
   std::vector<NodalLoad> loads;
   std::vector<StaticStage> stages;
   Analysis analysis;
+  IterationChoice iteration;
   OutputChoice output;
 };
 

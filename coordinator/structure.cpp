@@ -40,7 +40,13 @@ void read_stiffness(const Field& table, Part& part) {
   if (part.always_probe || node.can_revert) part.probe = probe;
 }
 
-void refuse_iterating_a_specimen(const Experiment& experiment, const Part& part) {
+void refuse_unsteppable(const Experiment& experiment, const Part& part) {
+  if (part.substructure->batch_solver() != nullptr) {
+    throw Error(ErrorKind::input,
+                "Substructure '{}' is a batch solver, which takes whole histories and cannot be "
+                "stepped. Use `seam iterate`.",
+                part.name);
+  }
   const Analysis& analysis = experiment.analysis;
   if (!analysis.is_dynamic() || !analysis.scheme.iterates) return;
   if (part.substructure->describe().can_revert) return;
@@ -69,8 +75,9 @@ void refuse_idle_ground_motion(const Experiment& experiment, const Assembly& ass
 }  // namespace
 
 Structure::Structure(const Experiment& experiment,
-                     std::vector<std::unique_ptr<Substructure>> substructures, Probing probing)
-    : experiment_(experiment) {
+                     std::vector<std::unique_ptr<Substructure>> substructures, Probing probing,
+                     std::set<std::size_t> unstepped)
+    : experiment_(experiment), unstepped_(std::move(unstepped)) {
   for (const Field& table : experiment.top.items("damping"))
     damping_rules_.emplace_back(table, experiment);
   std::vector<const Description*> nodes;
@@ -84,9 +91,10 @@ Structure::Structure(const Experiment& experiment,
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const SubstructureEntry& entry = experiment.substructures[i];
     Part part{entry.name, std::move(substructures[i]), place(entry, *nodes[i], experiment.layout)};
-    refuse_iterating_a_specimen(experiment, part);
+    if (!unstepped_.contains(i)) refuse_unsteppable(experiment, part);
     read_stiffness(entry.table, part);
     if (probing == Probing::must_not_move && !nodes[i]->can_revert) part.probe.reset();
+    if (part.substructure->batch_solver() != nullptr) part.probe.reset();
     if (part.probe)
       part.probe->inputs.assign(next_input, next_input + std::ssize(nodes[i]->inputs));
     next_input += std::ssize(nodes[i]->inputs);
@@ -94,6 +102,19 @@ Structure::Structure(const Experiment& experiment,
   }
   assembly_ = std::make_unique<Assembly>(experiment.layout.points(), std::move(parts));
   refuse_idle_ground_motion(experiment, *assembly_);
+}
+
+Structure::Structure(const Structure& original,
+                     std::vector<std::unique_ptr<Substructure>> stand_ins)
+    : experiment_(original.experiment_), inputs_(original.inputs_), equation_(original.equation_) {
+  std::vector<Part> parts;
+  for (std::size_t i = 0; i < stand_ins.size(); ++i) {
+    const Part& part = original.assembly().members()[i].part;
+    parts.push_back({part.name, std::move(stand_ins[i]), part.placement});
+  }
+  assembly_ = std::make_unique<Assembly>(experiment_.layout.points(), std::move(parts));
+  equation_.structure = assembly_.get();
+  equation_.declared = assembly_->start({experiment_.analysis.step});
 }
 
 Structure::~Structure() {
@@ -115,6 +136,7 @@ void Structure::start(bool allow_extrapolation) {
     const Assembly::Member& member = assembly_->members()[i];
     const bool is_known = member.declared.step.stiffness.rows() > 0;
     if (is_known || member.part.always_probe || member.part.placement.dofs.empty()) continue;
+    if (unstepped_.contains(i)) continue;
     experiment_.substructures[i].table.fail(fmt::format(
         "substructure '{}' declares no stiffness. Give it, no lower than the true one, as "
         "stiffness = [[...]], or let Seam move it a little with stiffness = \"probe\".",

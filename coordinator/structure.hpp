@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,9 +21,13 @@ class Structure {
   enum class Probing { may_move, must_not_move };
 
   /// Checks that the experiment fits `substructures`, one for each of its own. Nothing moves.
-  /// Throws Error (input). `experiment` must outlive this.
+  /// Throws Error (input). `experiment` must outlive this. Those in `unstepped` will take whole
+  /// histories only, and so need neither a stiffness nor to revert.
   Structure(const Experiment& experiment, std::vector<std::unique_ptr<Substructure>> substructures,
-            Probing probing);
+            Probing probing, std::set<std::size_t> unstepped = {});
+  /// The started `original`, with a stand-in at the place of each substructure. It keeps the
+  /// original's inputs and damping, and is started.
+  Structure(const Structure& original, std::vector<std::unique_ptr<Substructure>> stand_ins);
   Structure(const Structure&) = delete;
   Structure& operator=(const Structure&) = delete;
   ~Structure();
@@ -42,6 +47,7 @@ class Structure {
 
  private:
   const Experiment& experiment_;
+  std::set<std::size_t> unstepped_;
   std::vector<DampingRule> damping_rules_;
   Inputs inputs_;
   std::unique_ptr<Assembly> assembly_;

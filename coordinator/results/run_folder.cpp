@@ -4,9 +4,12 @@
 #include <fstream>
 #include <random>
 
+#include <fcntl.h>
 #include <fmt/chrono.h>
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/spdlog.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include "core/error.hpp"
 #include "core/files/append_file.hpp"
@@ -17,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* log_name = "run.log";
+constexpr const char* summary_name = "summary.json";
 constexpr const char* summary_room_name = "summary.json.part";
 
 std::string time_stamp() {
@@ -59,6 +63,19 @@ RunFolder::RunFolder(const std::optional<fs::path>& wanted, const Experiment& ex
   }
   // Of two runs that are given the same folder at once, only one can make this file.
   const AppendFile claim(path_ / log_name);
+  open_log();
+}
+
+RunFolder::RunFolder(fs::path earlier) : path_(std::move(earlier)), is_kept_(true) { open_log(); }
+
+// The kernel lets go of the lock however the process ends.
+void RunFolder::open_log() {
+  lock_ = open((path_ / log_name).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(lock_);
+    throw Error(ErrorKind::input, "{} is still in use by another seam. Wait for it, or stop it.",
+                path_.string());
+  }
   const auto log = std::make_shared<spdlog::sinks::basic_file_sink_mt>(path_ / log_name);
   log->set_pattern("%Y-%m-%d %H:%M:%S.%e %l: %v");
   spdlog::default_logger()->sinks().push_back(log);
@@ -66,16 +83,18 @@ RunFolder::RunFolder(const std::optional<fs::path>& wanted, const Experiment& ex
 
 RunFolder::~RunFolder() {
   spdlog::default_logger()->sinks().pop_back();
+  close(lock_);
   if (is_kept_) return;
   std::error_code ignored;
-  for (const char* name :
-       {log_name, summary_room_name, "response.csv", "static.csv", "journal.bin", "inputs"}) {
+  for (const char* name : {log_name, summary_room_name, "response.csv", "static.csv", "journal.bin",
+                           "inputs", "passes"}) {
     fs::remove_all(path_ / name, ignored);
   }
   if (was_made_) fs::remove(path_, ignored);
 }
 
 void RunFolder::keep(std::size_t peaks) {
+  for (const char* outdated : {summary_room_name, summary_name}) fs::remove(path_ / outdated);
   AppendFile(path_ / summary_room_name).append(std::string(16384 + 256 * peaks, ' '));
   is_kept_ = true;
 }
@@ -88,7 +107,7 @@ void RunFolder::write_summary(const Summary& summary) const {
     throw Error(ErrorKind::system, "Cannot write {}: {}.", room.string(), std::strerror(errno));
   }
   fs::resize_file(room, text.size());
-  fs::rename(room, path_ / "summary.json");
+  fs::rename(room, path_ / summary_name);
 }
 
 std::string new_run_id() { return fmt::format("{}-{:08x}", time_stamp(), std::random_device()()); }

@@ -15,6 +15,9 @@ class RunFolder {
  public:
   /// Takes `wanted`, which must be new or empty (Error, input), or else a new folder under runs/.
   RunFolder(const std::optional<std::filesystem::path>& wanted, const Experiment& experiment);
+  /// Takes an earlier run's folder, to go on with it, and keeps it. Throws Error (input) while
+  /// another process has it.
+  explicit RunFolder(std::filesystem::path earlier);
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
   ~RunFolder();
@@ -27,7 +30,10 @@ class RunFolder {
   void write_summary(const Summary& summary) const;
 
  private:
+  void open_log();
+
   std::filesystem::path path_;
+  int lock_ = -1;
   bool was_made_ = false;
   bool is_kept_ = false;
 };

@@ -67,6 +67,13 @@ std::string to_json(const Summary& summary) {
   const Energies& energy = summary.energy;
   Json json = {{"format_version", summary_format_version}, {"status", name_of(summary.status)}};
   if (!summary.reason.empty()) json["reason"] = summary.reason;
+  if (const auto& iteration = summary.iteration) {
+    json.update(Json{{"converged", iteration->converged},
+                     {"solver_runs", iteration->solver_runs},
+                     {"accelerator", iteration->accelerator},
+                     {"tolerance", iteration->tolerance},
+                     {"residuals", iteration->residuals}});
+  }
   json.update(Json{
       {"warnings", summary.remarks.warnings},
       {"title", summary.title},
@@ -98,7 +105,13 @@ std::string to_json(const Summary& summary) {
 std::string to_text(const Summary& summary) {
   std::string text = fmt::format("{}: {}\n", summary.title, name_of(summary.status));
   if (summary.static_steps > 0) text += fmt::format("{} static steps\n", summary.static_steps);
-  if (summary.steps > 0) {
+  if (const auto& iteration = summary.iteration) {
+    text += fmt::format("{} in {} solver run(s), with the accelerator '{}'\n",
+                        iteration->converged ? "Converged" : "Not converged",
+                        iteration->solver_runs, iteration->accelerator);
+    if (summary.status != Status::completed)
+      return text + fmt::format("No result. The passes are in {}\n", summary.folder.string());
+  } else if (summary.steps > 0) {
     text += fmt::format("{} steps of {:g} s by {}, {:.3g} us a step\n", summary.steps, summary.step,
                         summary.integrator, 1e6 * summary.step_times.mean);
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,15 @@ struct StepTimes {
   double p99 = 0.0;
 };
 
+/// How an offline iteration went.
+struct IterationSummary {
+  std::string accelerator;
+  double tolerance = 0.0;
+  bool converged = false;
+  std::int64_t solver_runs = 0;
+  Vector residuals;  ///< One a pass; infinite for a pass that broke down.
+};
+
 /// How a run ended and what it found. It starts out as a failure.
 struct Summary {
   Status status = Status::failed;
@@ -50,6 +60,7 @@ struct Summary {
   std::vector<Peak> peaks;
   Energies energy;
   Remarks remarks;
+  std::optional<IterationSummary> iteration;
 };
 
 /// The text of summary.json.

@@ -1,0 +1,139 @@
+#include "coordinator/iteration/solution.hpp"
+
+#include <algorithm>
+
+#include "coordinator/dynamic_loads.hpp"
+#include "core/dynamics/integrator.hpp"
+#include "core/dynamics/vectors.hpp"
+
+namespace seam {
+namespace {
+
+std::size_t rows_of(const Structure& structure) {
+  return structure.experiment().analysis.steps + 1;
+}
+
+std::size_t width_of(const Structure& structure) {
+  const Assembly& assembly = structure.assembly();
+  std::size_t width = 3 * structure.equation().size() + assembly.outputs().size();
+  for (const Assembly::Member& member : assembly.members())
+    width += member.committed.displacement.size();
+  return width;
+}
+
+/// Answers with the next values of the file, or else with the next row of `answers`.
+class Recorded final : public LocalSubstructure {
+ public:
+  Recorded(Description description, RowReader& rows, const Played* answers)
+      : LocalSubstructure(std::move(description)), rows_(rows), answers_(answers) {}
+
+  Declaration start(const Setup&) override { return {}; }
+  void commit(const Motion&) override { ++row_; }
+
+ private:
+  void respond(const Command&, Answer& answer) override {
+    rows_.read(answer.force);
+    rows_.read(answer.outputs);
+    if (answers_ == nullptr) return;
+    const auto copy_row = [&](const Vector& rows, Vector& row) {
+      std::copy_n(rows.data() + row_ * row.size(), row.size(), row.data());
+    };
+    copy_row(answers_->force, answer.force);
+    copy_row(answers_->outputs, answer.outputs);
+  }
+
+  RowReader& rows_;
+  const Played* answers_;
+  std::size_t row_ = 0;
+};
+
+std::vector<std::unique_ptr<Substructure>> recordings(
+    const Structure& original, RowReader& rows, const std::map<std::size_t, Played>& answers) {
+  std::vector<std::unique_ptr<Substructure>> all;
+  for (const Assembly::Member& member : original.assembly().members()) {
+    Description description = member.part.substructure->describe();
+    description.measures_motion = false;
+    const auto found = answers.find(all.size());
+    all.push_back(std::make_unique<Recorded>(std::move(description), rows,
+                                             found == answers.end() ? nullptr : &found->second));
+  }
+  return all;
+}
+
+/// Takes each step's motion from the file.
+class RecordedMotion final : public Integrator {
+ public:
+  RecordedMotion(const Equation& equation, RowReader& rows) : equation_(equation), rows_(rows) {}
+
+  bool advance(const Loading& loading, State& state) override {
+    command_ = loading.command;
+    auto& [u, v, a] = state.motion;
+    for (Vector* values : {&u, &v, &a}) rows_.read(*values);
+    command_.motion = state.motion;
+    equation_.structure->ask(command_);
+    state.restoring_force = equation_.structure->answer().force;
+    equation_.damping.multiply(v, state.damping_force);
+    state.load = loading.load;
+    return true;
+  }
+
+ private:
+  const Equation& equation_;
+  RowReader& rows_;
+  Command command_;
+};
+
+}  // namespace
+
+SolutionWriter::SolutionWriter(const std::filesystem::path& file, const Structure& structure)
+    : rows_(file, rows_of(structure), width_of(structure)) {}
+
+void SolutionWriter::observe(const Step& step) {
+  const auto& [u, v, a] = step.state.motion;
+  for (const Vector* values : {&u, &v, &a}) rows_.write(*values);
+  for (const Assembly::Member& member : step.assembly.members()) {
+    force_ = member.answer->force;
+    const auto correct = [&](const SparseMatrix& derivative, Vector Motion::*quantity) {
+      if (derivative.is_zero()) return;
+      correction_ = member.committed.*quantity;
+      add_scaled(-1.0, member.command.motion.*quantity, correction_);
+      derivative.add_product(correction_, force_);
+    };
+    const Declaration& declared = member.declared;
+    correct((step.number == 0 ? declared.in_slow_motion() : declared.step).stiffness,
+            &Motion::displacement);
+    correct(declared.step.damping, &Motion::velocity);
+    correct(declared.step.mass, &Motion::acceleration);
+    rows_.write(force_);
+    rows_.write(member.answer->outputs);
+  }
+}
+
+Replay::Replay(const std::filesystem::path& file, const Structure& original,
+               const std::map<std::size_t, Played>& answers)
+    : rows_(file, rows_of(original), width_of(original)),
+      structure_(original, recordings(original, rows_, answers)) {}
+
+void Replay::run(const std::vector<Observer*>& observers) {
+  const Equation& equation = structure_.equation();
+  Assembly& assembly = structure_.assembly();
+  const std::int64_t last = structure_.experiment().analysis.steps;
+  const DynamicLoads loads(structure_.experiment(), Vector(equation.size()));
+  RecordedMotion integrator(equation, rows_);
+  State state = State::at_rest(equation.size());
+  Loading loading;
+  run_steps(
+      integrator, assembly, state, 0, last,
+      [&](std::int64_t step) -> const Loading& {
+        loads.fill(step, loading);
+        const auto outputs = step > 0 ? std::span(assembly.outputs()) : std::span<const double>();
+        structure_.inputs().fill(loading.command.time, outputs, loading.command.inputs);
+        return loading;
+      },
+      [&](std::int64_t step) {
+        const Step done{0, step, last, loading, state, equation, assembly};
+        for (Observer* observer : observers) observer->observe(done);
+      });
+}
+
+}  // namespace seam

@@ -1,0 +1,31 @@
+#include "coordinator/results/recorders.hpp"
+
+namespace seam {
+
+Recorders::Recorders(const std::filesystem::path& folder, const Structure& structure,
+                     const std::string& run_id)
+    : journal_(folder, structure, run_id), energy_(structure.equation(), structure.assembly()) {
+  const Experiment& experiment = structure.experiment();
+  const bool is_dynamic = experiment.analysis.is_dynamic();
+  main_table_.emplace(folder, structure, is_dynamic ? Stage::dynamics : Stage::statics,
+                      experiment.output);
+  if (is_dynamic && !experiment.stages.empty()) {
+    static_table_.emplace(folder, structure, Stage::statics, OutputChoice{});
+  }
+}
+
+std::vector<Observer*> Recorders::observers() {
+  std::vector<Observer*> all = {&journal_, &*main_table_, &energy_, &clock_};
+  if (static_table_) all.insert(all.begin(), &*static_table_);
+  return all;
+}
+
+void Recorders::fill(Summary& summary) const {
+  summary.steps = clock_.dynamic_steps();
+  summary.static_steps = clock_.static_steps();
+  summary.step_times = clock_.times();
+  summary.peaks = main_table_->peaks();
+  summary.energy = energy_.energies();
+}
+
+}  // namespace seam

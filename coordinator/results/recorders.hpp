@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "coordinator/results/energy_balance.hpp"
+#include "coordinator/results/journal_writer.hpp"
+#include "coordinator/results/response_table.hpp"
+#include "coordinator/results/step_clock.hpp"
+
+namespace seam {
+
+/// Everything that watches a run.
+class Recorders {
+ public:
+  /// `structure` must outlive this.
+  Recorders(const std::filesystem::path& folder, const Structure& structure,
+            const std::string& run_id);
+
+  std::vector<Observer*> observers();
+  void fill(Summary& summary) const;
+
+ private:
+  JournalWriter journal_;
+  std::optional<ResponseTable> main_table_;
+  std::optional<ResponseTable> static_table_;
+  EnergyBalance energy_;
+  StepClock clock_;
+};
+
+}  // namespace seam
