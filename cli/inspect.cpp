@@ -185,7 +185,7 @@ Subcommand inspect_command() {
   const auto arguments = std::make_shared<InspectArguments>();
   Subcommand command{
       .name = "inspect",
-      .summary = "Show what Seam reads in a record, a table, a model or a run",
+      .summary = "Shows what Seam reads in a record, a table, a model or a run",
       .example = "seam inspect elcentro.txt --record-units g --record-step 0.02",
       .arguments = {{"FILE", &arguments->file, "A record, a table, a model or a run's folder"},
                     {"--json", &arguments->json, "Print JSON, at full precision"}},
