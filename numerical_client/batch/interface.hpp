@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/substructure.hpp"
+
+namespace seam {
+
+/// Where a batch solver meets the rest, and the units of the files that it reads and writes.
+struct BatchInterface {
+  std::vector<Point> points;
+  double length = 1.0;  ///< In m.
+  double force = 1.0;   ///< In N.
+};
+
+/// Along x, y and z, with one value a step in each vector.
+using GroundMotion = std::array<Motion, 3>;
+
+}  // namespace seam
