@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "numerical_client/hermite.hpp"
+#include "core/signals/hermite.hpp"
 
 namespace seam {
 namespace {

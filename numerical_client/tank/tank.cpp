@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
-#include "numerical_client/hermite.hpp"
+#include "core/signals/hermite.hpp"
 
 namespace seam {
 namespace {

@@ -211,7 +211,7 @@ TEST_P(EachTank, DeclaresTheDerivativesOfAStep) {
 TEST_P(EachTank, TiltsItsSurfaceAndWeighsItsMassInStatics) {
   Driven driven(GetParam(), tank);
   const double mass = entry(driven.declared.slow->mass);
-  EXPECT_NEAR(mass, GetParam() == read_housner_tank_node ? 955.654 : 1000.0, 1e-3);
+  EXPECT_NEAR(mass, GetParam() == read_housner_tank_node ? 955.6416 : 1000.0, 1e-3);
   EXPECT_NEAR(driven.push({0.5}).force[0], 0.0, 1e-9);
   driven.command.gravity = {1.0, 0.0, -g};
   const Answer leaning = driven.push({0.5});
