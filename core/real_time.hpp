@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+
+namespace seam {
+
+using Instant = std::chrono::steady_clock::time_point;
+
+inline Instant now() { return std::chrono::steady_clock::now(); }
+inline double seconds_between(Instant earlier, Instant later) {
+  return std::chrono::duration<double>(later - earlier).count();
+}
+inline Instant after(Instant start, double seconds) {
+  return start + std::chrono::round<Instant::duration>(std::chrono::duration<double>(seconds));
+}
+
+/// Sleeps to an absolute deadline, so that being late once does not delay the next.
+void sleep_until(Instant deadline);
+
+/// While it lives, the thread that made it runs ahead of all ordinary ones, and the process's
+/// memory stays in RAM, as far as the system allows. It logs what was refused.
+class RealTimePriority {
+ public:
+  RealTimePriority();
+  RealTimePriority(const RealTimePriority&) = delete;
+  RealTimePriority& operator=(const RealTimePriority&) = delete;
+  ~RealTimePriority();
+
+  bool was_granted() const { return was_granted_; }
+
+ private:
+  int thread_;
+  bool was_granted_;
+};
+
+}  // namespace seam
