@@ -6,38 +6,11 @@
 
 #include <spdlog/spdlog.h>
 
+#include "core/holding.hpp"
 #include "core/interrupt.hpp"
 
 namespace seam {
 namespace {
-
-/// Tells when a long job should next give a sign of life, and how much to do until then.
-class Pace {
- public:
-  explicit Pace(std::chrono::duration<double> interval) : interval_(interval) {}
-
-  std::size_t rows() const { return rows_; }
-
-  /// Call after each `rows()`. Returns whether a sign is due.
-  bool advance() {
-    const Clock::time_point now = Clock::now();
-    const Seconds taken = now - std::exchange(last_piece_, now);
-    if (taken < interval_ / 4) rows_ *= 4;
-    if (taken > interval_) rows_ = std::max<std::size_t>(rows_ / 4, 1);
-    if (now - last_sign_ < interval_) return false;
-    last_sign_ = now;
-    return true;
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  using Seconds = std::chrono::duration<double>;
-
-  Seconds interval_;
-  std::size_t rows_ = 1;
-  Clock::time_point last_piece_ = Clock::now();
-  Clock::time_point last_sign_ = last_piece_;
-};
 
 Error current_error() {
   try {
@@ -53,8 +26,8 @@ Error current_error() {
 
 }  // namespace
 
-HostedRun::HostedRun(SubstructureFactory factory, Notify notify)
-    : factory_(std::move(factory)), notify_(std::move(notify)) {}
+HostedRun::HostedRun(SubstructureFactory factory, Caller& caller)
+    : factory_(std::move(factory)), signs_(caller) {}
 
 HostedRun::~HostedRun() {
   bool abandoned = false;
@@ -84,6 +57,8 @@ const v1::Reply& HostedRun::handle(const v1::Command& command) {
   }
   reply_.Clear();
   reply_.set_number(command.number());
+  signs_.begin_command(command.number(), /*essential=*/command.has_stop());
+  const HoldingListener listener([this](std::string_view reason) { signs_.report(reason); });
   step(command);
   act(command);
   return reply_;
@@ -144,7 +119,7 @@ void HostedRun::check_action(const v1::Command& command) {
       command.has_start() || command.has_stop() ? member_named(index) : started_member(index);
   if (command.has_start()) {
     if (member.state != State::made) throw ProtocolBreach("substructure {} starts twice", index);
-    check(command.start());
+    check(command.start(), shape_);
   }
   if (command.has_play()) {
     check_may_move(index, command.number());
@@ -196,7 +171,10 @@ void HostedRun::work(std::size_t index, Action action) {
   if (member.state == State::failed) {
     fail(index, Error(ErrorKind::system, "The substructure has failed, and can only stop."));
   } else {
-    attempt(index, [&] { action(member); });
+    attempt(index, [&] {
+      signs_.check_wanted();
+      action(member);
+    });
   }
 }
 
@@ -219,10 +197,8 @@ void HostedRun::open(const v1::Open& open) {
                  open.protocol_version(), protocol_version);
     return;
   }
-  id_ = open.run_id();
-  std::ranges::replace_if(
-      id_, [](unsigned char c) { return c < ' '; }, '?');
-  sign_interval_ = std::chrono::duration<double>(std::clamp(open.deadline() / 8, 1e-3, 0.2));
+  id_ = printable(open.run_id());
+  signs_.set_deadline(open.deadline());
   attempt(0, [&] {
     std::vector<Member> members(open.substructures());
     for (Member& member : members) member.substructure = factory_();
@@ -287,18 +263,21 @@ void HostedRun::act(const v1::Command& command) {
 /// Plays in pieces, so that the signs of life between them prove progress, and end if it hangs.
 void HostedRun::play(Substructure& substructure, const v1::History& history) {
   const std::size_t rows = check(history, shape_);
-  Pace pace(sign_interval_);
-  for (std::size_t row = 0;;) {
-    const Rows piece{row, std::min(pace.rows(), rows - row)};
+  for (Rows piece{0, std::min<std::size_t>(rows, 1)};;) {
+    const auto began = std::chrono::steady_clock::now();
     append(substructure.play(decode(history, piece, shape_)), *reply_.mutable_played());
-    row += piece.count;
-    if (row == rows) return;
-    if (pace.advance()) say_busy("playing a history");
+    piece.first += piece.count;
+    if (piece.first == rows) return;
+    signs_.report({});
+    const auto taken = std::chrono::steady_clock::now() - began;
+    if (taken < signs_.interval() / 4) piece.count *= 4;
+    if (taken > signs_.interval()) piece.count = (piece.count + 3) / 4;
+    piece.count = std::min(piece.count, rows - piece.first);
   }
 }
 
 /// The solver shows no progress and keeps its own time limit, so it gets a thread while this one
-/// gives signs of life. If one cannot be sent, leaving this function interrupts the solver.
+/// gives signs of life. If nobody awaits them, leaving this function interrupts the solver.
 Motion HostedRun::solve(BatchSolver& solver, const LoadHistory& loads) {
   std::packaged_task<Motion(std::stop_token)> task([&](std::stop_token abandoned) {
     interrupt_thread_on(std::move(abandoned));
@@ -306,7 +285,7 @@ Motion HostedRun::solve(BatchSolver& solver, const LoadHistory& loads) {
   });
   std::future<Motion> result = task.get_future();
   const std::jthread thread(std::move(task));
-  while (result.wait_for(sign_interval_) != std::future_status::ready) say_busy("solving");
+  while (result.wait_for(signs_.interval()) != std::future_status::ready) signs_.report({});
   Motion motion = result.get();
   for (const Vector* rows : {&motion.displacement, &motion.velocity, &motion.acceleration}) {
     if (rows->size() != loads.load.size()) {
@@ -315,14 +294,6 @@ Motion HostedRun::solve(BatchSolver& solver, const LoadHistory& loads) {
     }
   }
   return motion;
-}
-
-void HostedRun::say_busy(const std::string& reason) {
-  v1::Reply sign;
-  sign.set_number(reply_.number());
-  sign.mutable_holding()->set_busy(true);
-  sign.mutable_holding()->set_reason(reason);
-  notify_(sign);
 }
 
 void HostedRun::stop(std::size_t index) {

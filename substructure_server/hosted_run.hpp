@@ -1,12 +1,11 @@
 #pragma once
 
-#include <chrono>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "core/substructure.hpp"
+#include "substructure_server/signs_of_life.hpp"
 #include "transport/messages.hpp"
 
 namespace seam {
@@ -15,10 +14,7 @@ namespace seam {
 /// how the messages travel.
 class HostedRun {
  public:
-  /// Sends a Holding in the middle of a command. Throws Error if the coordinator is gone.
-  using Notify = std::function<void(const v1::Reply&)>;
-
-  HostedRun(SubstructureFactory factory, Notify notify);
+  HostedRun(SubstructureFactory factory, Caller& caller);
   /// Stops the substructures that the coordinator did not.
   ~HostedRun();
 
@@ -52,7 +48,6 @@ class HostedRun {
   void act(const v1::Command& command);
   void play(Substructure& substructure, const v1::History& history);
   Motion solve(BatchSolver& solver, const LoadHistory& loads);
-  void say_busy(const std::string& reason);
   void stop(std::size_t index);
 
   /// Runs `action`, and turns whatever it throws into the failure of that substructure.
@@ -64,9 +59,8 @@ class HostedRun {
   void fail(std::size_t index, const Error& error);
 
   SubstructureFactory factory_;
-  Notify notify_;
+  SignsOfLife signs_;
   std::string id_;
-  std::chrono::duration<double> sign_interval_{};  ///< Between signs of life.
   Shape shape_;
   bool can_revert_ = false;
   bool is_batch_solver_ = false;

@@ -1,6 +1,7 @@
 #include "substructure_server/server.hpp"
 
 #include <atomic>
+#include <limits>
 #include <list>
 #include <thread>
 
@@ -45,7 +46,7 @@ class Health final : public grpc::health::v1::Health::Service {
 };
 
 /// One call of Node.Run, from before it arrives until it has ended.
-class Session {
+class Session final : Caller {
  public:
   Session(v1::Node::AsyncService& service, grpc::ServerCompletionQueue& arrivals) {
     service.RequestRun(&context_, &rpc_, &stream_.queue(), &arrivals, this);
@@ -72,16 +73,8 @@ class Session {
     rpc_.SendInitialMetadata(greeting_.begin());
     stream_.attach(context_.c_call());
     try {
-      HostedRun run(factory, [this](const v1::Reply& sign) {
-        await_turn();
-        stream_.send(sign);
-      });
-      stream_.listen();
-      for (v1::Command command; receive(command);) {
-        const v1::Reply& reply = run.handle(command);
-        await_turn();
-        stream_.send_and_listen(reply);
-      }
+      HostedRun run(factory, *this);
+      for (v1::Command command; receive(command);) send(run.handle(command));
       return grpc::Status::OK;
     } catch (const ProtocolBreach& breach) {
       const std::string message =
@@ -95,13 +88,37 @@ class Session {
 
   /// False when the coordinator has closed the call, or vanished.
   bool receive(v1::Command& command) {
+    if (std::exchange(has_read_ahead_, false)) {
+      command.Swap(&ahead_);
+      return true;
+    }
+    stream_.listen();
     wait_while(&Stream::is_listening);
     return stream_.take(command);
   }
 
-  void await_turn() {
+  void send(const v1::Reply& reply) {
     wait_while(&Stream::is_sending);
     if (!stream_.can_send()) throw Error(ErrorKind::connection, "The coordinator is gone.");
+    if (has_read_ahead_) {
+      stream_.send(reply);
+    } else {
+      stream_.send_and_listen(reply);
+    }
+  }
+
+  bool is_waiting() override {
+    if (!has_read_ahead_) stream_.listen();
+    stream_.catch_up();
+    has_read_ahead_ = has_read_ahead_ || stream_.take(ahead_);
+    const bool is_gone = stream_.has_ended() || (!stream_.can_send() && !stream_.is_sending());
+    return !is_gone && !closing_.stop_requested() && !(has_read_ahead_ && ahead_.has_stop());
+  }
+
+  bool try_tell(const v1::Reply& reply) override {
+    if (!stream_.can_send()) return false;
+    stream_.send(reply);
+    return true;
   }
 
   void wait_while(bool (Stream::*is_busy)() const) {
@@ -116,6 +133,8 @@ class Session {
   Operation greeting_;
   Operation finishing_;
   Stream stream_;
+  v1::Command ahead_;  ///< The next command, if it was read in the middle of this one.
+  bool has_read_ahead_ = false;
   std::stop_token closing_;
   std::atomic<bool> has_ended_ = false;
   std::jthread thread_;
@@ -132,6 +151,8 @@ class NodeServer::Listener {
     builder.AddListeningPort(wanted, grpc::InsecureServerCredentials(), &address.port);
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     for (const char* feature : unused_grpc_features) builder.AddChannelArgument(feature, 0);
+    // A coordinator may be suspended for hours, and on loopback one that dies is noticed anyway.
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, std::numeric_limits<int>::max());
     builder.SetMaxReceiveMessageSize(max_message_bytes);
     builder.RegisterService(&service_).RegisterService(&health_);
     arrivals_ = builder.AddCompletionQueue();

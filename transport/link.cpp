@@ -133,17 +133,17 @@ bool Link::is_answer(const v1::Reply& reply) {
   if (!awaits_reply() || reply.number() != answered_ + 1) {
     reject(ProtocolBreach("it answered command {} out of turn", reply.number()));
   }
-  if (!reply.has_holding()) {
-    ++answered_;
-    if (!hold_reason_.empty()) spdlog::info("The {} goes on.", name_);
-    hold_reason_.clear();
-    return true;
+  if (const std::string& reason = reply.holding().reason(); reason != hold_reason_) {
+    hold_reason_ = reason;
+    if (!reason.empty()) {
+      spdlog::warn("The {} is holding: {}", name_, printable(reason));
+    } else if (reply.failures().empty()) {
+      spdlog::info("The {} goes on.", name_);
+    }
   }
-  if (!reply.holding().busy() && reply.holding().reason() != hold_reason_) {
-    hold_reason_ = reply.holding().reason();
-    spdlog::warn("The {} is holding: {}", name_, hold_reason_);
-  }
-  return false;
+  if (reply.has_holding()) return false;
+  ++answered_;
+  return true;
 }
 
 double Link::bearable_silence(Patience patience) const {
@@ -173,7 +173,7 @@ std::string Link::explain_end() {
   if (call_->finishing.pending) return fmt::format("The connection to the {} was lost.", name_);
 
   const grpc::StatusCode code = call_->status.error_code();
-  const std::string detail = call_->status.error_message();
+  const std::string detail = printable(call_->status.error_message());
   if (process_ && code == grpc::UNAVAILABLE) {
     if (const std::optional<int> status = process_->wait(0.2)) {
       return fmt::format("The {} died: its process {}.", name_, describe_exit(*status));

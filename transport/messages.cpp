@@ -204,6 +204,12 @@ Shape::Shape(const Description& description)
       outputs(description.outputs.size()),
       measured(description.measures_motion ? dofs : 0) {}
 
+std::string printable(std::string text) {
+  std::erase_if(text,
+                [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7F; });
+  return text;
+}
+
 void encode(const Description& description, v1::Description& message) {
   message.set_kind(description.kind);
   for (const Point& point : description.points) {
@@ -218,6 +224,10 @@ void encode(const Description& description, v1::Description& message) {
   message.set_can_revert(description.can_revert);
   message.set_can_reset(description.can_reset);
   message.set_measures_motion(description.measures_motion);
+  message.set_is_hardware(description.is_hardware);
+  message.set_is_real_time(description.is_real_time);
+  message.set_is_simulated(description.is_simulated);
+  message.set_can_rehearse(description.can_rehearse);
 }
 
 Description decode(const v1::Description& message) {
@@ -227,7 +237,11 @@ Description decode(const v1::Description& message) {
                           .needs_ground_motion = message.needs_ground_motion(),
                           .can_revert = message.can_revert(),
                           .can_reset = message.can_reset(),
-                          .measures_motion = message.measures_motion()};
+                          .measures_motion = message.measures_motion(),
+                          .is_hardware = message.is_hardware(),
+                          .is_real_time = message.is_real_time(),
+                          .is_simulated = message.is_simulated(),
+                          .can_rehearse = message.can_rehearse()};
   if (message.points().empty()) throw ProtocolBreach("its description has no points");
   check_names(message.points(), "points");
   for (const v1::Point& point : message.points()) description.points.push_back(decode(point));
@@ -240,11 +254,21 @@ Description decode(const v1::Description& message) {
 void encode(const Setup& setup, v1::Start& message) {
   message.set_step(setup.step);
   message.set_allow_extrapolation(setup.allow_extrapolation);
+  message.set_rehearsal(setup.rehearsal);
+  put(setup.present_displacement, message.mutable_present_displacement());
 }
 
-void check(const v1::Start& message) { check_time(message.step(), "step"); }
+void check(const v1::Start& message, const Shape& shape) {
+  check_time(message.step(), "step");
+  if (message.present_displacement().empty()) return;
+  check_size(message.present_displacement(), shape.dofs, "present_displacement");
+}
 
-Setup decode(const v1::Start& message) { return {message.step(), message.allow_extrapolation()}; }
+Setup decode(const v1::Start& message) {
+  Setup setup{message.step(), message.allow_extrapolation(), message.rehearsal()};
+  take_finite(view(message.present_displacement()), "displacement", setup.present_displacement);
+  return setup;
+}
 
 void encode(const Declaration& declaration, v1::Declaration& message) {
   encode(declaration.step, *message.mutable_step());
@@ -432,7 +456,8 @@ void encode(const Remarks& remarks, v1::Remarks& message) {
 
 Remarks decode(const v1::Remarks& message) {
   check_names(message.figures(), "figures");
-  Remarks remarks{.warnings = {message.warnings().begin(), message.warnings().end()}};
+  Remarks remarks;
+  for (const std::string& text : message.warnings()) remarks.warnings.push_back(printable(text));
   for (const v1::Remarks::Figure& figure : message.figures()) {
     remarks.figures.emplace_back(figure.name(), figure.value());
   }
@@ -448,7 +473,7 @@ void encode(const Error& error, v1::Failure& message) {
 Error decode(const v1::Failure& message) {
   const auto number = static_cast<std::size_t>(message.kind());
   return {number < error_kinds.size() ? error_kinds[number] : ErrorKind::system, "{}",
-          message.message()};
+          printable(message.message())};
 }
 
 }  // namespace seam

@@ -45,11 +45,15 @@ struct Rows {
   std::size_t count = 0;
 };
 
+/// A peer's text, without the control characters that could take over a terminal.
+std::string printable(std::string text);
+
 void encode(const Description& description, v1::Description& message);
 Description decode(const v1::Description& message);
 
 void encode(const Setup& setup, v1::Start& message);
-void check(const v1::Start& message);
+void check(const v1::Start& message, const Shape& shape);
+/// Of a checked message. Throws Error (numerical) if a value is not finite.
 Setup decode(const v1::Start& message);
 
 void encode(const Declaration& declaration, v1::Declaration& message);

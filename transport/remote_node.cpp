@@ -255,8 +255,12 @@ const v1::Reply& RemoteNode::exchange(std::size_t index, v1::Command& command, P
   send_action(index, command, /*pipelined=*/false);
   const v1::Reply* reply = &link_->await_reply(patience);
   for (; link_->awaits_reply(); reply = &link_->await_reply(patience)) absorb(*reply);
-  // A failure to stop is news even after another failure.
-  if (!members_[index].unreported_failure) members_[index].has_failed = false;
+  if (command.has_stop()) {
+    // A hold that was given up is no news. A failure to stop is, even after another failure.
+    std::optional<Error>& earlier = members_[index].unreported_failure;
+    if (earlier && earlier->kind() == ErrorKind::interrupted) earlier.reset();
+    members_[index].has_failed = earlier.has_value();
+  }
   absorb(*reply);
   report_failure(index);
   return *reply;

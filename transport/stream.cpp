@@ -89,6 +89,10 @@ void Stream::wait() {
   end_next_operation(queue_, gpr_time_from_millis(wait_slice.count(), GPR_TIMESPAN));
 }
 
+void Stream::catch_up() {
+  while (poll(queue_)) continue;
+}
+
 void Stream::send(const Message& message) { start(&message, false, sending_); }
 
 void Stream::send_and_listen(const Message& message) {

@@ -50,6 +50,8 @@ class Stream {
   /// Waits for an operation to end, or for `wait_slice`. Spins first while that pays. gRPC has no
   /// thread of its own on the sockets: they are served by whoever waits here.
   void wait();
+  /// Takes note of the operations that have ended, without waiting.
+  void catch_up();
 
   bool is_sending() const { return sending_.pending; }
   bool can_send() const { return !sending_.pending && !sending_.failed; }

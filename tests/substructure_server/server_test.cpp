@@ -4,6 +4,7 @@
 #include <rapidcheck.h>
 #include <spdlog/spdlog.h>
 
+#include "core/holding.hpp"
 #include "proto/grpc/health/v1/health.grpc.pb.h"
 #include "substructure_server/hosted_run.hpp"
 #include "tests/support/errors.hpp"
@@ -30,9 +31,10 @@ struct Specimens {
   }
 
   Probe probe;
+  FakeCaller caller;
   std::uint64_t number = 0;
   HostedRun run{[this] { return std::make_unique<Ratchet>(probe, 1, /*can_revert=*/false); },
-                [](const v1::Reply&) {}};
+                caller};
 };
 
 auto channel_to(const RatchetNode& node) {
@@ -74,6 +76,7 @@ TEST(HostedRun, ACommandThatBreaksTheRulesMovesNothing) {
       {{open, ""}, "either trials or one action"},
       {{open, start, trial + "stop {}"}, "either trials or one action"},
       {{open, "start { step: -1 }"}, "'step' is -1"},
+      {{open, "start { present_displacement: [1, 2] }"}, "'present_displacement' has 2"},
       {{open, trial}, "has not started"},
       {{open, start, start}, "starts twice"},
       {{open, start, "stop {}", trial}, "has stopped"},
@@ -99,6 +102,31 @@ TEST(HostedRun, ACommandThatBreaksTheRulesMovesNothing) {
                 HasSubstr(entry.second));
     EXPECT_EQ(specimens.probe.trials + specimens.probe.commits, moves) << entry.second;
   }
+}
+
+TEST(HostedRun, TellsEachNewReasonForHoldingAtOnce) {
+  Specimens specimens;
+  specimens.probe.on_trial = [](const Command&) {
+    for (const char* reason : {"not armed", "not armed", "past its limit", ""})
+      report_holding(reason);
+  };
+  for (const std::string& text : {open, start, trial}) specimens.handle(text);
+  std::vector<std::string>& reasons = specimens.caller.reasons;
+  reasons.erase(std::unique(reasons.begin(), reasons.end()), reasons.end());
+  EXPECT_THAT(reasons, ::testing::ElementsAre("not armed", "past its limit", ""));
+}
+
+TEST(HostedRun, NothingElseMovesOnceAHoldIsGivenUpButStopRunsToItsEnd) {
+  Specimens specimens;
+  specimens.probe.on_trial = [](const Command&) { report_holding(); };
+  specimens.probe.on_stop = [] { report_holding(); };
+  for (const std::string& text : {open, start, start + "substructure: 1"}) specimens.handle(text);
+  specimens.caller.waits = false;
+
+  const std::string both = trial + "trials { substructure: 1 " + trial_fields + "}";
+  EXPECT_EQ(specimens.handle(both).failures_size(), 2);
+  EXPECT_EQ(specimens.probe.trials, 1);
+  EXPECT_EQ(specimens.handle("stop {}").failures_size(), 0);
 }
 
 TEST(HostedRun, AnyDamageToACommandEndsInAReplyOrABreach) {

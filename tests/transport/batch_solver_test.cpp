@@ -87,11 +87,13 @@ TEST(RemoteBatchSolver, RefusesALoadThatIsNotFiniteAndAMotionCutShort) {
 
 TEST(HostedBatchSolver, ChecksItsChunksAndIsInterruptedWhenItsCoordinatorIsGone) {
   bool was_interrupted = false;
+  FakeCaller caller;
+  caller.waits = false;
   HostedRun run(solvers([&](const LoadHistory& history) {
                   was_interrupted = eventually(interrupted);
                   return mirror(history);
                 }),
-                [](const v1::Reply&) { throw Error(ErrorKind::connection, "Gone."); });
+                caller);
   const auto handle = [&](const char* text) { return run.handle(parse<v1::Command>(text)); };
   handle("number: 1 open { protocol_version: 1 substructures: 1 deadline: 0.1 }");
   handle("number: 2 start {}");

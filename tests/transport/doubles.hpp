@@ -15,6 +15,7 @@ struct Probe {
   std::atomic<int> trials = 0;
   std::atomic<int> commits = 0;
   std::atomic<int> stops = 0;
+  std::function<void(const Setup&)> on_start = [](const Setup&) {};
   std::function<void(const Command&)> on_trial = [](const Command&) {};
   std::function<void()> on_commit = [] {};
   std::function<void()> on_stop = [] {};
@@ -28,6 +29,7 @@ class Ratchet final : public LocalSubstructure {
       : LocalSubstructure(description_of(dofs, can_revert)), probe_(probe), memory_(dofs) {}
 
   Declaration start(const Setup& setup) override {
+    probe_.on_start(setup);
     setup_ = setup;
     return {{.stiffness = diagonal(3.0), .mass = diagonal(0.0)},
             Matrices{.damping = diagonal(setup.step)}};
@@ -54,7 +56,9 @@ class Ratchet final : public LocalSubstructure {
                             .own_mass = {1.0, 2.0, 3.0},
                             .can_revert = can_revert,
                             .can_reset = true,
-                            .measures_motion = true};
+                            .measures_motion = true,
+                            .is_simulated = true,
+                            .can_rehearse = true};
     for (std::size_t i = 0; i < dofs; ++i) {
       description.points.push_back({"p" + std::to_string(i), {static_cast<Dof>(i % 6)}});
     }

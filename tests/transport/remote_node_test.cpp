@@ -2,6 +2,7 @@
 #include <csignal>
 #include <random>
 
+#include "core/holding.hpp"
 #include "core/interrupt.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/transport/doubles.hpp"
@@ -51,7 +52,8 @@ TEST(RemoteNode, DescribesAndDeclaresLikeTheSubstructureItself) {
   EXPECT_FALSE(description.outputs.at(0).default_value);
   EXPECT_THAT(description.own_mass, ElementsAre(1.0, 2.0, 3.0));
   EXPECT_TRUE(description.can_revert && description.can_reset && description.measures_motion);
-  EXPECT_FALSE(description.needs_ground_motion);
+  EXPECT_TRUE(description.is_simulated && description.can_rehearse);
+  EXPECT_FALSE(description.needs_ground_motion || description.is_hardware);
 
   const Declaration declared = parts[0]->start({.step = 0.25, .allow_extrapolation = true});
   EXPECT_EQ(declared.step.stiffness.diagonal(), Vector(7, 3.0));
@@ -59,6 +61,15 @@ TEST(RemoteNode, DescribesAndDeclaresLikeTheSubstructureItself) {
   EXPECT_EQ(declared.step.mass.rows(), 7) << "known to be zero";
   EXPECT_EQ(declared.slow.value().damping.diagonal(), Vector(7, 0.25));
   EXPECT_THAT(parts[0]->stop().warnings, ElementsAre("caf\xE9"));
+}
+
+TEST(RemoteNode, ARehearsalStaysARehearsal) {
+  RatchetNode node;
+  seam::Setup received;
+  node.probe.on_start = [&](const seam::Setup& setup) { received = setup; };
+  open_at(node.server.address())[0]->start({.rehearsal = true, .present_displacement = {0.5}});
+  EXPECT_TRUE(received.rehearsal);
+  EXPECT_THAT(received.present_displacement, ElementsAre(0.5));
 }
 
 class RemoteNodeOfSize : public ::testing::TestWithParam<std::size_t> {};
@@ -163,7 +174,7 @@ TEST(RemoteNode, AnErrorKeepsItsKindAndReachesOnlyItsOwnSubstructure) {
   for (const ErrorKind kind : {ErrorKind::input, ErrorKind::connection, ErrorKind::numerical,
                                ErrorKind::safety, ErrorKind::system, ErrorKind::interrupted}) {
     node.probe.on_trial = [kind](const Command& command) {
-      if (command.motion.displacement[0] > 1.0) throw Error(kind, "Too {{far}}.");
+      if (command.motion.displacement[0] > 1.0) throw Error(kind, "Too \x1B{{far}}.");
     };
     const auto parts = node.start(3);
     const Command near = command_to(1.0);
@@ -230,6 +241,18 @@ TEST(RemoteNode, AHistoryMayOutlastTheDeadlineWhileItGetsOn) {
   RatchetNode node;
   node.probe.on_trial = [](const Command&) { std::this_thread::sleep_for(10ms); };
   EXPECT_EQ(node.start(1, 2.0)[0]->play(noisy_history(260, 1)).force.size(), 260);
+}
+
+TEST(RemoteNode, StopEndsAHold) {
+  RatchetNode node;
+  node.probe.on_trial = [](const Command&) {
+    for (;; std::this_thread::sleep_for(1ms)) report_holding("not armed");
+  };
+  const auto parts = node.start();
+  const Command command = command_to(1.0);
+  parts[0]->ask(command);
+  EXPECT_EQ(parts[0]->stop().figures.size(), 1);
+  EXPECT_EQ(node.probe.stops, 1);
 }
 
 TEST(RemoteNode, ASubstructureThatHangsTripsTheDeadlineAndIsStoppedOnceItReturns) {
