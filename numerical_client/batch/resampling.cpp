@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/signals/error_measures.hpp"
 #include "core/signals/hermite.hpp"
 
 namespace seam {
@@ -68,15 +69,29 @@ void check_coverage(const Vector& times, const std::filesystem::path& file, Grid
   }
 }
 
-/// The outputs to use, from t = 0 on. Those much less than a step apart are thinned, since their
+void check_times(const SolverOutput& output, double start, Grid grid, double longest) {
+  for (const Samples& samples : output) {
+    if (samples.times.empty()) continue;
+    check_coverage(history_times(samples.times, start, grid.step), samples.file, grid, longest);
+    if (samples.times != output[0].times) {
+      throw Error(
+          ErrorKind::numerical,
+          "The displacements and their rates in {} were written at different times. Have the "
+          "solver write them together.",
+          samples.file.filename().string());
+    }
+  }
+}
+
+/// The outputs to use, from t = 0 on. Those closer than `spacing` are thinned, since their
 /// differences would hold more rounding than motion.
-std::vector<std::size_t> rows_to_use(const Vector& times, double step) {
+std::vector<std::size_t> rows_to_use(const Vector& times, double spacing) {
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < times.size(); ++row) {
     if (times[row] < 0.0) continue;
     const double last = rows.empty() ? 0.0 : times[rows.back()];
     const bool is_repeat = !rows.empty() && times[row] == last;
-    const bool is_near = times[row] > 0.0 && times[row] - last < 0.95 * step;
+    const bool is_near = times[row] > 0.0 && times[row] - last < 0.95 * spacing;
     const bool is_last = row + 1 == times.size();
     if (is_repeat || (is_near && is_last && last > 0.0)) rows.pop_back();
     if (is_repeat || !is_near || is_last) rows.push_back(row);
@@ -138,7 +153,7 @@ struct Knots {
   std::vector<std::size_t> rows;
   Vector times;
 
-  Knots(const Vector& all_times, double step) : rows(rows_to_use(all_times, step)) {
+  Knots(const Vector& all_times, double spacing) : rows(rows_to_use(all_times, spacing)) {
     if (rows.empty() || all_times[rows[0]] > 0.0) times.push_back(0.0);
     for (const std::size_t row : rows) times.push_back(all_times[row]);
   }
@@ -170,6 +185,24 @@ Motion absolute_motion(const SolverOutput& output, std::size_t dof, const Knots&
   return motion;
 }
 
+/// The least spacing at which the rounding of printed displacements stays a small part of their
+/// second differences. Left in, it changes from pass to pass, and the residual cannot fall below
+/// it.
+double quiet_spacing(const Samples& displacement, const Knots& coarse) {
+  constexpr double noise_allowed = 0.003;
+  double spacing = 0.0;
+  for (const Vector& values : displacement.values) {
+    Vector picked(coarse.added());
+    for (const std::size_t row : coarse.rows) picked.push_back(values[row]);
+    const double usual =
+        measure_error(derivative(coarse.times, picked, 2), Vector(picked.size())).rmse;
+    // Three roundings, weighted 1, -2 and 1.
+    const double noise = std::sqrt(6.0 / 12.0) * displacement.rounding * peak_of(values);
+    if (usual > 0.0) spacing = std::max(spacing, std::sqrt(noise / (noise_allowed * usual)));
+  }
+  return spacing;
+}
+
 }  // namespace
 
 GroundMotion integrate_ground(const LoadHistory& history) {
@@ -192,20 +225,14 @@ Motion resample(const SolverOutput& output, const OutputLayout& layout,
   const Vector times = history_times(output[0].times, layout.start_time, step);
   // 20 ms is the step of the coarsest records.
   const double longest = layout.longest_interval.value_or(std::clamp(0.02, step, 10.0 * step));
-  for (const Samples& samples : output) {
-    if (samples.times.empty()) continue;
-    check_coverage(history_times(samples.times, layout.start_time, step), samples.file, grid,
-                   longest);
-    if (samples.times != output[0].times) {
-      throw Error(
-          ErrorKind::numerical,
-          "The displacements and their rates in {} were written at different times. Have the "
-          "solver write them together.",
-          samples.file.filename().string());
-    }
-  }
+  check_times(output, layout.start_time, grid, longest);
 
-  const Knots knots(times, step);
+  double spacing = step;
+  if (output[1].times.empty() && output[2].times.empty()) {
+    const double quiet = std::min(quiet_spacing(output[0], Knots(times, longest)), longest);
+    spacing = step * std::max(std::round(quiet / step), 1.0);
+  }
+  const Knots knots(times, spacing);
   const Vector steps = grid.times();
   const Motion still = Motion::at_rest(grid.rows);
   Motion result = Motion::at_rest(grid.rows * dofs.size());

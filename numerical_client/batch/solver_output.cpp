@@ -1,14 +1,28 @@
 #include "numerical_client/batch/solver_output.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.hpp"
 #include "core/files/cells.hpp"
 #include "core/files/line_reader.hpp"
 #include "core/files/table.hpp"
+#include "core/signals/error_measures.hpp"
 
 namespace seam {
 namespace {
+
+double rounding_of(const Vector& written) {
+  const double peak = peak_of(written);
+  const double decade = std::pow(10.0, std::floor(std::log10(peak)));
+  for (double digit = 1e-4 * decade; digit > 2e-10 * decade; digit /= 10.0) {
+    const auto fits = [&](double value) {
+      return std::abs(value) < decade || std::abs(std::remainder(value, digit)) < 1e-4 * digit;
+    };
+    if (std::ranges::all_of(written, fits)) return digit / peak;
+  }
+  return 0.0;
+}
 
 const Column& chosen(const Table& table, const ColumnChoice& choice) {
   if (const auto* name = std::get_if<std::string>(&choice)) return table.at(*name);
@@ -49,7 +63,9 @@ SolverOutput read_tables(const OutputLayout& layout, const BatchInterface& inter
       Unit unit = is_rotation(dofs[dof]) ? Unit{1.0, dimension::angle}
                                          : Unit{interface.length, dimension::length};
       unit.dimension.time = -order;
-      output[order].values.push_back(in_si(table, chosen(table, source->columns[dof]), unit));
+      const Column& column = chosen(table, source->columns[dof]);
+      output[order].values.push_back(in_si(table, column, unit));
+      output[order].rounding = std::max(output[order].rounding, rounding_of(column.values));
     }
   }
   return output;
@@ -89,7 +105,13 @@ class CalculixReader {
     if (output_[0].times.empty()) {
       lines_.fail("the file holds no displacements. Ask for U and V with *NODE PRINT.");
     }
-    for (const Samples& samples : output_) check_whole(samples);
+    for (Samples& samples : output_) {
+      check_whole(samples);
+      for (Vector& values : samples.values) {
+        samples.rounding = std::max(samples.rounding, rounding_of(values));
+        for (double& value : values) value *= interface_.length;
+      }
+    }
     return std::move(output_);
   }
 
@@ -118,7 +140,7 @@ class CalculixReader {
         // A node that is in two sets is printed twice.
         Vector& values = block_->values[index++];
         values.resize(block_->times.size());
-        values.back() = interface_.length * number(cells_[1 + axis_of(dof)]);
+        values.back() = number(cells_[1 + axis_of(dof)]);
       }
     }
   }

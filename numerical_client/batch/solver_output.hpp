@@ -37,6 +37,8 @@ struct Samples {
   bool is_absolute = false;
   Vector times;
   std::vector<Vector> values;  ///< For each interface DOF.
+  /// The last printed digit's share of a DOF's greatest value; 0 if there are over ten digits.
+  double rounding = 0.0;
 };
 
 /// Displacement, velocity and acceleration. What the solver did not write has no times.

@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 
 #include "core/files/cells.hpp"
+#include "core/signals/error_measures.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/paths.hpp"
 
@@ -105,6 +106,20 @@ TEST_F(BatchNode, ReadsColumnsByNameInTheUnitsOfTheirHeaders) {
   const Motion motion = solve();
   EXPECT_THAT(motion.displacement, Pointwise(DoubleNear(1e-15), Vector{0.0, 0.0015, 0.0025}));
   EXPECT_THAT(motion.velocity, ElementsAre(0.0, 2.0, 3.0));
+}
+
+TEST_F(BatchNode, DerivesAccelerationFromDisplacementsOfSixDigits) {
+  std::string text;
+  Vector exact;
+  for (int row = 0; row <= 4000; ++row) {
+    const double time = 0.001 * row;
+    text += fmt::format("{:g} {:g}\n", time, 0.1 * (1.0 - std::cos(3.0 * time)));
+    exact.push_back(0.9 * std::cos(3.0 * time));
+  }
+  answer_with(text);
+  const Motion motion = solve({0.001, Vector(4001), Vector(3 * 4001)});
+  // Second differences at every step would be off by 70%; these are taken 10 ms apart.
+  EXPECT_LT(measure_error(motion.acceleration, exact).relative_rmse, 0.01);
 }
 
 std::string calculix_block(const std::string& variable, double time, const std::string& lines) {
