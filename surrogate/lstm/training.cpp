@@ -125,7 +125,6 @@ Trained train(const Sizes& sizes, Weights weights, std::span<const Series> serie
   Descent descent(sizes, std::move(weights), series, schedule);
   const auto check = [&] {
     const double error = validation.error(Network(sizes, descent.average()));
-    if (getenv("TRACE")) printf("%zu:%.2f ", best.updates, 100 * error);
     if (error < best.error) {
       best = {descent.average(), error, best.updates};
       best_at = best.updates;
