@@ -89,7 +89,7 @@ void HostedRun::check_steps(const v1::Command& command) {
     if (std::exchange(member.last_commit, number) == number || member.state == State::resting) {
       throw ProtocolBreach("substructure {} has no trial to commit", commit.substructure());
     }
-    check(commit, shape_);
+    check(commit, sizes_);
   }
   for (const v1::Trial& trial : command.trials()) {
     Member& member = started_member(trial.substructure());
@@ -97,7 +97,7 @@ void HostedRun::check_steps(const v1::Command& command) {
       throw ProtocolBreach("substructure {} has two trials in one command", trial.substructure());
     }
     check_may_move(trial.substructure(), number);
-    check(trial, shape_);
+    check(trial, sizes_);
   }
 }
 
@@ -119,16 +119,16 @@ void HostedRun::check_action(const v1::Command& command) {
       command.has_start() || command.has_stop() ? member_named(index) : started_member(index);
   if (command.has_start()) {
     if (member.state != State::made) throw ProtocolBreach("substructure {} starts twice", index);
-    check(command.start(), shape_);
+    check(command.start(), sizes_);
   }
   if (command.has_play()) {
     check_may_move(index, command.number());
-    check(command.play(), shape_);
+    check(command.play(), sizes_);
   }
   // Chunks that were on their way when it failed no longer fit its loads.
   if (member.state == State::failed) return;
-  if (command.has_loads()) check(command.loads(), shape_, member.loads);
-  if (command.has_solve()) check(command.solve(), shape_, member.loads);
+  if (command.has_loads()) check(command.loads(), sizes_, member.loads);
+  if (command.has_solve()) check(command.solve(), sizes_, member.loads);
 }
 
 void HostedRun::check_may_move(std::size_t index, std::uint64_t number) const {
@@ -204,7 +204,7 @@ void HostedRun::open(const v1::Open& open) {
     for (Member& member : members) member.substructure = factory_();
     const Description& description = members.front().substructure->describe();
     encode(description, *opened.mutable_description());
-    shape_ = Shape(description);
+    sizes_ = VectorSizes(description);
     can_revert_ = description.can_revert;
     is_batch_solver_ = members.front().substructure->batch_solver() != nullptr;
     opened.mutable_description()->set_is_batch_solver(is_batch_solver_);
@@ -248,10 +248,10 @@ void HostedRun::act(const v1::Command& command) {
       play(substructure, command.play());
     } else if (command.has_loads()) {
       member.solution.reset();
-      append(command.loads(), shape_, member.loads);
+      append(command.loads(), sizes_, member.loads);
     } else if (command.has_solve()) {
       if (!member.solution) member.solution = solve(*substructure.batch_solver(), member.loads);
-      encode(*member.solution, check(command.solve(), shape_, member.loads), shape_,
+      encode(*member.solution, check(command.solve(), sizes_, member.loads), sizes_,
              *reply_.mutable_solved());
     } else {
       substructure.reset();
@@ -262,10 +262,10 @@ void HostedRun::act(const v1::Command& command) {
 
 /// Plays in pieces, so that the signs of life between them prove progress, and end if it hangs.
 void HostedRun::play(Substructure& substructure, const v1::History& history) {
-  const std::size_t rows = check(history, shape_);
-  for (Rows piece{0, std::min<std::size_t>(rows, 1)};;) {
+  const std::size_t rows = check(history, sizes_);
+  for (RowRange piece{0, std::min<std::size_t>(rows, 1)};;) {
     const auto began = std::chrono::steady_clock::now();
-    append(substructure.play(decode(history, piece, shape_)), *reply_.mutable_played());
+    append(substructure.play(decode(history, piece, sizes_)), *reply_.mutable_played());
     piece.first += piece.count;
     if (piece.first == rows) return;
     signs_.report({});

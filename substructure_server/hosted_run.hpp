@@ -61,7 +61,7 @@ class HostedRun {
   SubstructureFactory factory_;
   SignsOfLife signs_;
   std::string id_;
-  Shape shape_;
+  VectorSizes sizes_;
   bool can_revert_ = false;
   bool is_batch_solver_ = false;
   std::vector<Member> members_;

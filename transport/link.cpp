@@ -8,7 +8,6 @@
 
 #include "core/interrupt.hpp"
 #include "proto/seam/v1/node.grpc.pb.h"
-#include "transport/spin_budget.hpp"
 #include "transport/stream.hpp"
 
 namespace seam {
@@ -51,13 +50,15 @@ class Stopwatch {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   Clock::time_point last_ = Clock::now();
   Clock::duration total_{};
 };
 
 }  // namespace
 
-struct Link::Call {
+struct NodeLink::Call {
   std::shared_ptr<grpc::Channel> channel;
   grpc::ClientContext context;
   grpc::Status status;
@@ -68,8 +69,8 @@ struct Link::Call {
   Stream stream;
 };
 
-Link::Link(std::string name, const std::vector<Address>& addresses, double deadline,
-           std::unique_ptr<ChildProcess> process)
+NodeLink::NodeLink(std::string name, const std::vector<Address>& addresses, double deadline,
+                   std::unique_ptr<ChildProcess> process)
     : name_(std::move(name)), deadline_(deadline), process_(std::move(process)) {
   prepare_grpc();
   call_ = std::make_unique<Call>();
@@ -80,13 +81,13 @@ Link::Link(std::string name, const std::vector<Address>& addresses, double deadl
   call_->stream.attach(call_->context.c_call());
 }
 
-Link::~Link() { cut(); }
+NodeLink::~NodeLink() { cut(); }
 
-const v1::Reply* Link::await_turn(Patience patience) {
+const v1::Reply* NodeLink::await_turn(Patience patience) {
   return !broken_ && call_->stream.can_send() ? nullptr : await(patience, true);
 }
 
-void Link::send(v1::Command& command, bool pipelined) {
+void NodeLink::send(v1::Command& command, bool pipelined) {
   command.set_number(sent_ + 1);
   if (pipelined) {
     call_->stream.send(command);
@@ -96,9 +97,9 @@ void Link::send(v1::Command& command, bool pipelined) {
   ++sent_;
 }
 
-const v1::Reply& Link::await_reply(Patience patience) { return *await(patience, false); }
+const v1::Reply& NodeLink::await_reply(Patience patience) { return *await(patience, false); }
 
-const v1::Reply* Link::await(Patience patience, bool until_turn) {
+const v1::Reply* NodeLink::await(Patience patience, bool until_turn) {
   if (broken_) throw Error(ErrorKind::connection, "The link to the {} is broken.", name_);
   auto& stream = call_->stream;
   Stopwatch waited;
@@ -121,7 +122,7 @@ const v1::Reply* Link::await(Patience patience, bool until_turn) {
   }
 }
 
-bool Link::take_reply() {
+bool NodeLink::take_reply() {
   try {
     return call_->stream.take(reply_);
   } catch (const ProtocolBreach& breach) {
@@ -129,7 +130,7 @@ bool Link::take_reply() {
   }
 }
 
-bool Link::is_answer(const v1::Reply& reply) {
+bool NodeLink::is_answer(const v1::Reply& reply) {
   if (!awaits_reply() || reply.number() != answered_ + 1) {
     reject(ProtocolBreach("it answered command {} out of turn", reply.number()));
   }
@@ -146,14 +147,14 @@ bool Link::is_answer(const v1::Reply& reply) {
   return true;
 }
 
-double Link::bearable_silence(Patience patience) const {
+double NodeLink::bearable_silence(Patience patience) const {
   if (patience == Patience::stopping && interrupted()) {
     return std::min(deadline_, interrupted_deadline);
   }
   return process_ && answered_ == 0 ? std::max(deadline_, node_startup_seconds) : deadline_;
 }
 
-std::string Link::explain_silence(double seconds) const {
+std::string NodeLink::explain_silence(double seconds) const {
   if (call_->connecting.pending) {
     return fmt::format(
         "The {} did not answer as a gRPC server within {} s. Another kind of program has that "
@@ -167,7 +168,7 @@ std::string Link::explain_silence(double seconds) const {
       name_, seconds);
 }
 
-std::string Link::explain_end() {
+std::string NodeLink::explain_end() {
   call_->rpc->Finish(&call_->status, call_->finishing.begin());
   for (int i = 0; i < 10 && call_->finishing.pending; ++i) call_->stream.wait();
   if (call_->finishing.pending) return fmt::format("The connection to the {} was lost.", name_);
@@ -200,23 +201,23 @@ std::string Link::explain_end() {
                      detail.empty() ? "it gave no reason." : detail);
 }
 
-void Link::abandon() {
+void NodeLink::abandon() {
   cut();
   if (!process_) return;
   process_->signal(SIGTERM);
   process_->wait(interrupted_deadline);
 }
 
-void Link::cut() {
+void NodeLink::cut() {
   broken_ = true;
   call_->context.TryCancel();
 }
 
-void Link::reject(const ProtocolBreach& breach) {
+void NodeLink::reject(const ProtocolBreach& breach) {
   fail(fmt::format("The {} broke the protocol: {}.", name_, breach.what()));
 }
 
-void Link::fail(const std::string& message) {
+void NodeLink::fail(const std::string& message) {
   cut();
   throw Error(ErrorKind::connection, "{}", message);
 }

@@ -20,14 +20,14 @@ enum class Patience {
 
 /// The coordinator's end of one run's stream to one node. It numbers the commands, hands over the
 /// replies in order and bears the waiting. Any Error but an interrupt leaves it broken.
-class Link {
+class NodeLink {
  public:
   /// Begins to connect. `name` is for messages, as in "node at 127.0.0.1:7410". The link owns the
   /// node's `process`, if there is one.
-  Link(std::string name, const std::vector<Address>& addresses, double deadline,
-       std::unique_ptr<ChildProcess> process = nullptr);
+  NodeLink(std::string name, const std::vector<Address>& addresses, double deadline,
+           std::unique_ptr<ChildProcess> process = nullptr);
   /// Cancels the call, on which the node stops whatever still runs.
-  ~Link();
+  ~NodeLink();
 
   const std::string& name() const { return name_; }
   double deadline() const { return deadline_; }

@@ -19,7 +19,7 @@ std::span<const double> view(const Values& values) {
   return {values.data(), static_cast<std::size_t>(values.size())};
 }
 
-std::span<const double> part(std::span<const double> values, Rows rows, std::size_t width) {
+std::span<const double> part(std::span<const double> values, RowRange rows, std::size_t width) {
   return values.subspan(rows.first * width, rows.count * width);
 }
 
@@ -84,7 +84,7 @@ void check_time(double seconds, const char* name) {
 // Trial, Commit, History and Solved hold their motion in fields of the same names.
 
 template <typename Message>
-void put_motion(const Motion& motion, Rows rows, std::size_t dofs, Message& message) {
+void put_motion(const Motion& motion, RowRange rows, std::size_t dofs, Message& message) {
   put(part(motion.displacement, rows, dofs), message.mutable_displacement());
   put(part(motion.velocity, rows, dofs), message.mutable_velocity());
   put(part(motion.acceleration, rows, dofs), message.mutable_acceleration());
@@ -98,13 +98,13 @@ void check_motion(const Message& message, std::size_t size) {
 }
 
 template <typename Message>
-void take_motion(const Message& message, Rows rows, std::size_t dofs, Motion& motion) {
+void take_motion(const Message& message, RowRange rows, std::size_t dofs, Motion& motion) {
   take_finite(part(view(message.displacement()), rows, dofs), "displacement", motion.displacement);
   take_finite(part(view(message.velocity()), rows, dofs), "velocity", motion.velocity);
   take_finite(part(view(message.acceleration()), rows, dofs), "acceleration", motion.acceleration);
 }
 
-constexpr Rows one_row{0, 1};
+constexpr RowRange one_row{0, 1};
 
 void encode(const SparseMatrix& matrix, v1::Matrix& message) {
   for (const auto& [row, column, value] : matrix.entries()) {
@@ -198,7 +198,7 @@ Point decode(const v1::Point& message) {
 
 }  // namespace
 
-Shape::Shape(const Description& description)
+VectorSizes::VectorSizes(const Description& description)
     : dofs(dofs_of(description.points).size()),
       inputs(description.inputs.size()),
       outputs(description.outputs.size()),
@@ -258,10 +258,10 @@ void encode(const Setup& setup, v1::Start& message) {
   put(setup.present_displacement, message.mutable_present_displacement());
 }
 
-void check(const v1::Start& message, const Shape& shape) {
+void check(const v1::Start& message, const VectorSizes& sizes) {
   check_time(message.step(), "step");
   if (message.present_displacement().empty()) return;
-  check_size(message.present_displacement(), shape.dofs, "present_displacement");
+  check_size(message.present_displacement(), sizes.dofs, "present_displacement");
 }
 
 Setup decode(const v1::Start& message) {
@@ -275,9 +275,9 @@ void encode(const Declaration& declaration, v1::Declaration& message) {
   if (declaration.slow) encode(*declaration.slow, *message.mutable_slow());
 }
 
-Declaration decode(const v1::Declaration& message, const Shape& shape) {
-  Declaration declaration{decode(message.step(), shape.dofs)};
-  if (message.has_slow()) declaration.slow = decode(message.slow(), shape.dofs);
+Declaration decode(const v1::Declaration& message, const VectorSizes& sizes) {
+  Declaration declaration{decode(message.step(), sizes.dofs)};
+  if (message.has_slow()) declaration.slow = decode(message.slow(), sizes.dofs);
   return declaration;
 }
 
@@ -293,14 +293,14 @@ void encode(const Command& command, v1::Trial& message) {
   message.set_wants_tangent(command.wants_tangent);
 }
 
-void check(const v1::Trial& message, const Shape& shape) {
+void check(const v1::Trial& message, const VectorSizes& sizes) {
   if (!v1::Trial::Stage_IsValid(message.stage())) throw ProtocolBreach("'stage' is unknown");
   check_time(message.time(), "time");
   check_time(message.time_step(), "time_step");
-  check_motion(message, shape.dofs);
+  check_motion(message, sizes.dofs);
   check_size(message.ground_acceleration(), 3, "ground_acceleration");
   check_size(message.gravity(), 3, "gravity");
-  check_size(message.inputs(), shape.inputs, "inputs");
+  check_size(message.inputs(), sizes.inputs, "inputs");
 }
 
 void decode(const v1::Trial& message, Command& command) {
@@ -327,56 +327,58 @@ void encode(const Answer& answer, v1::Answer& message) {
   }
 }
 
-void decode(const v1::Answer& message, const Shape& shape, Answer& answer) {
-  take(message.force(), shape.dofs, "force", answer.force);
-  take(message.outputs(), shape.outputs, "outputs", answer.outputs);
+void decode(const v1::Answer& message, const VectorSizes& sizes, Answer& answer) {
+  take(message.force(), sizes.dofs, "force", answer.force);
+  take(message.outputs(), sizes.outputs, "outputs", answer.outputs);
   auto& [displacement, velocity, acceleration] = answer.measured;
-  take(message.measured_displacement(), shape.measured, "measured_displacement", displacement);
-  take(message.measured_velocity(), shape.measured, "measured_velocity", velocity);
-  take(message.measured_acceleration(), shape.measured, "measured_acceleration", acceleration);
-  answer.tangent = decode(message.tangent(), shape.dofs);
+  take(message.measured_displacement(), sizes.measured, "measured_displacement", displacement);
+  take(message.measured_velocity(), sizes.measured, "measured_velocity", velocity);
+  take(message.measured_acceleration(), sizes.measured, "measured_acceleration", acceleration);
+  answer.tangent = decode(message.tangent(), sizes.dofs);
 }
 
 void encode(const Motion& motion, v1::Commit& message) {
   put_motion(motion, one_row, motion.displacement.size(), message);
 }
 
-void check(const v1::Commit& message, const Shape& shape) { check_motion(message, shape.dofs); }
+void check(const v1::Commit& message, const VectorSizes& sizes) {
+  check_motion(message, sizes.dofs);
+}
 
 void decode(const v1::Commit& message, Motion& motion) {
   take_motion(message, one_row, message.displacement_size(), motion);
 }
 
-void encode(const History& history, Rows rows, const Shape& shape, v1::History& message) {
+void encode(const History& history, RowRange rows, const VectorSizes& sizes, v1::History& message) {
   message.set_step(history.step);
   message.set_first_step(history.first_step + static_cast<std::int64_t>(rows.first));
-  put_motion(history.motion, rows, shape.dofs, message);
+  put_motion(history.motion, rows, sizes.dofs, message);
   put(part(history.ground_acceleration, rows, 3), message.mutable_ground_acceleration());
-  put(part(history.inputs, rows, shape.inputs), message.mutable_inputs());
+  put(part(history.inputs, rows, sizes.inputs), message.mutable_inputs());
   message.set_provisional(history.provisional);
 }
 
-std::size_t check(const v1::History& message, const Shape& shape) {
+std::size_t check(const v1::History& message, const VectorSizes& sizes) {
   check_time(message.step(), "step");
   // Up to here a step's number is exact as a double, and far from overflow.
   if (message.first_step() < 0 || message.first_step() > std::int64_t{1} << 53) {
     throw ProtocolBreach("'first_step' is {}; expected 0 to 2^53", message.first_step());
   }
   const std::size_t rows = count_rows(message.ground_acceleration());
-  check_motion(message, rows * shape.dofs);
-  check_size(message.inputs(), rows * shape.inputs, "inputs");
-  check_fits(rows, shape.dofs + shape.outputs);
+  check_motion(message, rows * sizes.dofs);
+  check_size(message.inputs(), rows * sizes.inputs, "inputs");
+  check_fits(rows, sizes.dofs + sizes.outputs);
   return rows;
 }
 
-History decode(const v1::History& message, Rows rows, const Shape& shape) {
+History decode(const v1::History& message, RowRange rows, const VectorSizes& sizes) {
   History history{.step = message.step(),
                   .first_step = message.first_step() + static_cast<std::int64_t>(rows.first),
                   .provisional = message.provisional()};
-  take_motion(message, rows, shape.dofs, history.motion);
+  take_motion(message, rows, sizes.dofs, history.motion);
   take_finite(part(view(message.ground_acceleration()), rows, 3), "ground motion",
               history.ground_acceleration);
-  take_finite(part(view(message.inputs()), rows, shape.inputs), "input", history.inputs);
+  take_finite(part(view(message.inputs()), rows, sizes.inputs), "input", history.inputs);
   return history;
 }
 
@@ -385,21 +387,22 @@ void append(const Played& played, v1::Played& message) {
   put(played.outputs, message.mutable_outputs());
 }
 
-void append(const v1::Played& message, std::size_t rows, const Shape& shape, Played& played) {
-  check_size(message.force(), rows * shape.dofs, "force");
-  check_size(message.outputs(), rows * shape.outputs, "outputs");
+void append(const v1::Played& message, std::size_t rows, const VectorSizes& sizes, Played& played) {
+  check_size(message.force(), rows * sizes.dofs, "force");
+  check_size(message.outputs(), rows * sizes.outputs, "outputs");
   extend(played.force, message.force());
   extend(played.outputs, message.outputs());
 }
 
-void encode(const LoadHistory& history, Rows rows, const Shape& shape, v1::Loads& message) {
+void encode(const LoadHistory& history, RowRange rows, const VectorSizes& sizes,
+            v1::Loads& message) {
   message.set_step(history.step);
   message.set_first_step(static_cast<std::int64_t>(rows.first));
-  put(part(history.load, rows, shape.dofs), message.mutable_load());
+  put(part(history.load, rows, sizes.dofs), message.mutable_load());
   put(part(history.ground_acceleration, rows, 3), message.mutable_ground_acceleration());
 }
 
-void check(const v1::Loads& message, const Shape& shape, const LoadHistory& so_far) {
+void check(const v1::Loads& message, const VectorSizes& sizes, const LoadHistory& so_far) {
   check_time(message.step(), "step");
   const auto first = static_cast<std::size_t>(message.first_step());
   if (first != 0 && (first != so_far.steps() || message.step() != so_far.step)) {
@@ -407,15 +410,15 @@ void check(const v1::Loads& message, const Shape& shape, const LoadHistory& so_f
         "the loads from step {} do not go on from the {} steps of {} s before them",
         message.first_step(), so_far.steps(), so_far.step);
   }
-  check_size(message.load(), count_rows(message.ground_acceleration()) * shape.dofs, "load");
+  check_size(message.load(), count_rows(message.ground_acceleration()) * sizes.dofs, "load");
 }
 
-void append(const v1::Loads& message, const Shape& shape, LoadHistory& history) {
+void append(const v1::Loads& message, const VectorSizes& sizes, LoadHistory& history) {
   if (message.first_step() == 0) history = {.step = message.step()};
-  const std::size_t most_steps = max_solve_values / (4 * shape.dofs + 3);
+  const std::size_t most_steps = max_solve_values / (4 * sizes.dofs + 3);
   if (history.steps() + count_rows(message.ground_acceleration()) > most_steps) {
     throw Error(ErrorKind::input, "A node solves at most {} steps of {} DOFs. Shorten the history.",
-                most_steps, shape.dofs);
+                most_steps, sizes.dofs);
   }
   check_finite(view(message.load()), "load");
   check_finite(view(message.ground_acceleration()), "ground motion");
@@ -423,23 +426,23 @@ void append(const v1::Loads& message, const Shape& shape, LoadHistory& history) 
   extend(history.ground_acceleration, message.ground_acceleration());
 }
 
-Rows check(const v1::Solve& message, const Shape& shape, const LoadHistory& loads) {
-  const Rows rows{static_cast<std::size_t>(message.first_step()),
-                  static_cast<std::size_t>(message.steps())};
+RowRange check(const v1::Solve& message, const VectorSizes& sizes, const LoadHistory& loads) {
+  const RowRange rows{static_cast<std::size_t>(message.first_step()),
+                      static_cast<std::size_t>(message.steps())};
   if (rows.first > loads.steps() || rows.count > loads.steps() - rows.first) {
     throw ProtocolBreach("{} steps from step {} are not among the {} loaded", message.steps(),
                          message.first_step(), loads.steps());
   }
-  check_fits(rows.count, 3 * shape.dofs);
+  check_fits(rows.count, 3 * sizes.dofs);
   return rows;
 }
 
-void encode(const Motion& motion, Rows rows, const Shape& shape, v1::Solved& message) {
-  put_motion(motion, rows, shape.dofs, message);
+void encode(const Motion& motion, RowRange rows, const VectorSizes& sizes, v1::Solved& message) {
+  put_motion(motion, rows, sizes.dofs, message);
 }
 
-void append(const v1::Solved& message, std::size_t rows, const Shape& shape, Motion& motion) {
-  check_motion(message, rows * shape.dofs);
+void append(const v1::Solved& message, std::size_t rows, const VectorSizes& sizes, Motion& motion) {
+  check_motion(message, rows * sizes.dofs);
   extend(motion.displacement, message.displacement());
   extend(motion.velocity, message.velocity());
   extend(motion.acceleration, message.acceleration());

@@ -29,9 +29,9 @@ struct ProtocolBreach : Error {
 };
 
 /// The sizes of a substructure's vectors.
-struct Shape {
-  Shape() = default;
-  explicit Shape(const Description& description);
+struct VectorSizes {
+  VectorSizes() = default;
+  explicit VectorSizes(const Description& description);
 
   std::size_t dofs = 0;
   std::size_t inputs = 0;
@@ -40,7 +40,7 @@ struct Shape {
 };
 
 /// Consecutive rows of a history.
-struct Rows {
+struct RowRange {
   std::size_t first = 0;
   std::size_t count = 0;
 };
@@ -52,45 +52,46 @@ void encode(const Description& description, v1::Description& message);
 Description decode(const v1::Description& message);
 
 void encode(const Setup& setup, v1::Start& message);
-void check(const v1::Start& message, const Shape& shape);
+void check(const v1::Start& message, const VectorSizes& sizes);
 /// Of a checked message. Throws Error (numerical) if a value is not finite.
 Setup decode(const v1::Start& message);
 
 void encode(const Declaration& declaration, v1::Declaration& message);
-Declaration decode(const v1::Declaration& message, const Shape& shape);
+Declaration decode(const v1::Declaration& message, const VectorSizes& sizes);
 
 void encode(const Command& command, v1::Trial& message);
-void check(const v1::Trial& message, const Shape& shape);
+void check(const v1::Trial& message, const VectorSizes& sizes);
 /// Of a checked message. Throws Error (numerical) if a value is not finite.
 void decode(const v1::Trial& message, Command& command);
 
 void encode(const Answer& answer, v1::Answer& message);
-void decode(const v1::Answer& message, const Shape& shape, Answer& answer);
+void decode(const v1::Answer& message, const VectorSizes& sizes, Answer& answer);
 
 void encode(const Motion& motion, v1::Commit& message);
-void check(const v1::Commit& message, const Shape& shape);
+void check(const v1::Commit& message, const VectorSizes& sizes);
 /// Of a checked message. Throws Error (numerical) if a value is not finite.
 void decode(const v1::Commit& message, Motion& motion);
 
-void encode(const History& history, Rows rows, const Shape& shape, v1::History& message);
+void encode(const History& history, RowRange rows, const VectorSizes& sizes, v1::History& message);
 /// Returns the number of rows.
-std::size_t check(const v1::History& message, const Shape& shape);
+std::size_t check(const v1::History& message, const VectorSizes& sizes);
 /// Of a checked message. Throws Error (numerical) if a value is not finite.
-History decode(const v1::History& message, Rows rows, const Shape& shape);
+History decode(const v1::History& message, RowRange rows, const VectorSizes& sizes);
 
 /// These two add rows after those that their target holds.
 void append(const Played& played, v1::Played& message);
-void append(const v1::Played& message, std::size_t rows, const Shape& shape, Played& played);
+void append(const v1::Played& message, std::size_t rows, const VectorSizes& sizes, Played& played);
 
-void encode(const LoadHistory& history, Rows rows, const Shape& shape, v1::Loads& message);
-void check(const v1::Loads& message, const Shape& shape, const LoadHistory& so_far);
+void encode(const LoadHistory& history, RowRange rows, const VectorSizes& sizes,
+            v1::Loads& message);
+void check(const v1::Loads& message, const VectorSizes& sizes, const LoadHistory& so_far);
 /// Of a checked message. Throws Error if a value is not finite, or the history grows too long.
-void append(const v1::Loads& message, const Shape& shape, LoadHistory& history);
+void append(const v1::Loads& message, const VectorSizes& sizes, LoadHistory& history);
 
 /// Returns the rows asked for.
-Rows check(const v1::Solve& message, const Shape& shape, const LoadHistory& loads);
-void encode(const Motion& motion, Rows rows, const Shape& shape, v1::Solved& message);
-void append(const v1::Solved& message, std::size_t rows, const Shape& shape, Motion& motion);
+RowRange check(const v1::Solve& message, const VectorSizes& sizes, const LoadHistory& loads);
+void encode(const Motion& motion, RowRange rows, const VectorSizes& sizes, v1::Solved& message);
+void append(const v1::Solved& message, std::size_t rows, const VectorSizes& sizes, Motion& motion);
 
 void encode(const Remarks& remarks, v1::Remarks& message);
 Remarks decode(const v1::Remarks& message);

@@ -20,7 +20,7 @@ struct Node {
   SubstructureFactory factory;
   std::vector<Address> addresses;
   std::unique_ptr<ChildProcess> process;
-  std::unique_ptr<Link> link;
+  std::unique_ptr<NodeLink> link;
 
   bool has_file() const { return !location.file.empty(); }
 };
@@ -90,10 +90,10 @@ Address await_address(ChildProcess& process) {
 void dial(Node& node) {
   if (node.factory) return;
   if (node.process) node.addresses = {await_address(*node.process)};
-  node.link =
-      std::make_unique<Link>(node.has_file() ? "node for " + node.location.file.filename().string()
+  node.link = std::make_unique<NodeLink>(node.has_file()
+                                             ? "node for " + node.location.file.filename().string()
                                              : "node at " + node.location.address,
-                             node.addresses, node.deadline, std::move(node.process));
+                                         node.addresses, node.deadline, std::move(node.process));
 }
 
 std::vector<std::unique_ptr<Substructure>> open(Node& node, const std::string& run_id) {

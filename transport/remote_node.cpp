@@ -17,7 +17,9 @@ class Chunks {
       : steps_(steps), rows_(std::max<std::size_t>(most_values / width, 1)) {}
 
   std::size_t count() const { return std::max<std::size_t>((steps_ + rows_ - 1) / rows_, 1); }
-  Rows operator[](std::size_t i) const { return {i * rows_, std::min(rows_, steps_ - i * rows_)}; }
+  RowRange operator[](std::size_t i) const {
+    return {i * rows_, std::min(rows_, steps_ - i * rows_)};
+  }
 
  private:
   static constexpr std::size_t most_values = 120'000;  ///< Under 1 MB with their framing.
@@ -29,7 +31,7 @@ class Chunks {
 /// The substructures of one run on one node, by their index.
 class RemoteNode {
  public:
-  RemoteNode(std::unique_ptr<Link> link, const std::string& run_id, std::size_t count);
+  RemoteNode(std::unique_ptr<NodeLink> link, const std::string& run_id, std::size_t count);
 
   const Description& description() const { return description_; }
   bool is_batch_solver() const { return is_batch_solver_; }
@@ -76,9 +78,9 @@ class RemoteNode {
   void take_answers(const v1::Reply& reply);
   void report_failure(std::size_t index);
 
-  std::unique_ptr<Link> link_;
+  std::unique_ptr<NodeLink> link_;
   Description description_;
-  Shape shape_;
+  VectorSizes sizes_;
   bool is_batch_solver_ = false;
   std::vector<Member> members_;
   std::size_t running_;
@@ -87,7 +89,7 @@ class RemoteNode {
   v1::Command trials_;
 };
 
-RemoteNode::RemoteNode(std::unique_ptr<Link> link, const std::string& run_id, std::size_t count)
+RemoteNode::RemoteNode(std::unique_ptr<NodeLink> link, const std::string& run_id, std::size_t count)
     : link_(std::move(link)), members_(count), running_(count) {
   v1::Command command;
   v1::Open& open = *command.mutable_open();
@@ -108,7 +110,7 @@ RemoteNode::RemoteNode(std::unique_ptr<Link> link, const std::string& run_id, st
                 link_->name(), reply.opened().protocol_version(), protocol_version);
   }
   description_ = checked([&] { return decode(reply.opened().description()); });
-  shape_ = Shape(description_);
+  sizes_ = VectorSizes(description_);
   is_batch_solver_ = reply.opened().description().is_batch_solver();
 }
 
@@ -116,7 +118,7 @@ Declaration RemoteNode::start(std::size_t index, const Setup& setup) {
   v1::Command command;
   encode(setup, *command.mutable_start());
   const v1::Reply& reply = exchange(index, command, Patience::running);
-  return checked([&] { return decode(reply.declaration(), shape_); });
+  return checked([&] { return decode(reply.declaration(), sizes_); });
 }
 
 void RemoteNode::ask(std::size_t index, const Command& command) {
@@ -170,31 +172,31 @@ void RemoteNode::pipeline(std::size_t index, std::size_t count, Write write, Rea
 
 Played RemoteNode::play(std::size_t index, const History& history) {
   const Chunks chunks(history.steps(),
-                      std::max(3 * shape_.dofs + 3 + shape_.inputs, shape_.dofs + shape_.outputs));
+                      std::max(3 * sizes_.dofs + 3 + sizes_.inputs, sizes_.dofs + sizes_.outputs));
   Played played;
-  played.force.reserve(history.steps() * shape_.dofs);
-  played.outputs.reserve(history.steps() * shape_.outputs);
+  played.force.reserve(history.steps() * sizes_.dofs);
+  played.outputs.reserve(history.steps() * sizes_.outputs);
   const auto write = [&](std::size_t i, v1::Command& command) {
-    encode(history, chunks[i], shape_, *command.mutable_play());
+    encode(history, chunks[i], sizes_, *command.mutable_play());
   };
   pipeline(index, chunks.count(), write, [&](std::size_t i, const v1::Reply& reply) {
-    append(reply.played(), chunks[i].count, shape_, played);
+    append(reply.played(), chunks[i].count, sizes_, played);
   });
   return played;
 }
 
 Motion RemoteNode::solve(std::size_t index, const LoadHistory& history) {
-  const Chunks chunks(history.steps(), 3 * shape_.dofs + 3);
+  const Chunks chunks(history.steps(), 3 * sizes_.dofs + 3);
   const std::size_t count = chunks.count();
   Motion motion;
   const auto write = [&](std::size_t i, v1::Command& command) {
-    if (i < count) return encode(history, chunks[i], shape_, *command.mutable_loads());
+    if (i < count) return encode(history, chunks[i], sizes_, *command.mutable_loads());
     command.mutable_solve()->set_first_step(static_cast<std::int64_t>(chunks[i - count].first));
     command.mutable_solve()->set_steps(static_cast<std::int64_t>(chunks[i - count].count));
   };
   try {
     pipeline(index, 2 * count, write, [&](std::size_t i, const v1::Reply& reply) {
-      if (i >= count) append(reply.solved(), chunks[i - count].count, shape_, motion);
+      if (i >= count) append(reply.solved(), chunks[i - count].count, sizes_, motion);
     });
   } catch (const Error&) {
     // A `stop` would wait in line behind the solver.
@@ -294,7 +296,7 @@ void RemoteNode::take_answers(const v1::Reply& reply) {
   }
   for (int i = 0; i < reply.answers_size(); ++i) {
     Member& member = members_[in_flight_[i]];
-    decode(reply.answers(i), shape_, member.answer);
+    decode(reply.answers(i), sizes_, member.answer);
     member.awaits_answer = false;
   }
   in_flight_.clear();
@@ -341,7 +343,7 @@ class RemoteSubstructure final : public Substructure, BatchSolver {
 
 }  // namespace
 
-std::vector<std::unique_ptr<Substructure>> open_remote_node(std::unique_ptr<Link> link,
+std::vector<std::unique_ptr<Substructure>> open_remote_node(std::unique_ptr<NodeLink> link,
                                                             const std::string& run_id,
                                                             std::size_t count) {
   if (count > max_substructures_per_node) {

@@ -5,8 +5,6 @@
 
 namespace seam {
 
-using Clock = std::chrono::steady_clock;
-
 /// Decides whether a thread should poll for a message before it sleeps.
 ///
 /// Polling saves the cost of being woken, which is most of a round trip on one machine. It wastes
@@ -16,6 +14,8 @@ using Clock = std::chrono::steady_clock;
 /// loss is a small share of that time.
 class SpinBudget {
  public:
+  using Clock = std::chrono::steady_clock;
+
   static constexpr std::chrono::microseconds longest_spin{150};
 
   bool allows_spinning(Clock::time_point now) const { return now >= resume_; }

@@ -16,6 +16,8 @@
 namespace seam {
 namespace {
 
+using Clock = SpinBudget::Clock;
+
 template <typename Deadline>
 bool end_next_operation(grpc::CompletionQueue& queue, const Deadline& deadline) {
   void* tag = nullptr;

@@ -10,6 +10,7 @@ namespace seam::testing {
 namespace {
 
 using namespace std::chrono_literals;
+using Clock = SpinBudget::Clock;
 
 TEST(Address, IsAHostAndAPort) {
   EXPECT_EQ(Address::parse("localhost:7410"), (Address{"localhost", 7410}));
