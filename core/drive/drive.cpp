@@ -169,10 +169,10 @@ DriveSummary drive(Substructure& substructure, const DrivePlan& plan, const Setu
     attempt([&] { substructure.stop(); });
     if (!driver) throw;
     attempt([&] { driver->flush(); });
-    throw Error(
-        error.kind(),
-        "{}\nThe test stopped after {} of its {} rows, at {:g} s. {} holds the rows so far.",
-        error.what(), driver->summary().rows, plan.rows(), driver->time(), table.string());
+    throw Error(error.kind(),
+                "{}\nThe test stopped after {} of its {} rows, at or after {:g} s. {} holds the "
+                "rows so far.",
+                error.what(), driver->summary().rows, plan.rows(), driver->time(), table.string());
   }
   driver->summary().remarks = substructure.stop();
   return std::move(driver->summary());

@@ -19,13 +19,28 @@ std::string without_joint(std::string_view name) {
   return std::string(name.substr(0, name.find_last_not_of(" _,:") + 1));
 }
 
-/// In "time_in_s" and "Force in kip", unlike "velocity_in_s", `in` is no inch.
-bool starts_with_preposition(std::string_view name, std::string_view unit) {
-  const std::string start = lower_case(unit.substr(0, 3));
-  if (start != "in_" && start != "in ") return false;
+bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
   const std::string lower = lower_case(name);
-  return std::ranges::none_of(std::array{"vel", "acc", "speed", "moment", "torque"},
-                              [&](const char* word) { return lower.find(word) != npos; });
+  return std::ranges::any_of(words,
+                             [&](std::string_view word) { return lower.find(word) != npos; });
+}
+
+/// The unit that the `ending` of a header gives to the `name` before it.
+std::optional<Unit> unit_in_ending(std::string_view name, std::string_view ending) {
+  if (ending == "1" || ending == "-") return std::nullopt;
+  std::string joined(ending);
+  std::ranges::replace(joined, ' ', '_');
+  const bool is_rate = mentions(name, {"vel", "acc", "speed"});
+  // In "time_in_s" and "Force in kip", unlike "velocity_in_s", `in` is no inch.
+  if (lower_case(joined).starts_with("in_") && !is_rate && !mentions(name, {"moment", "torque"})) {
+    return std::nullopt;
+  }
+  for (const std::optional<Unit> unit : {parse_unit(ending), parse_unit(joined)}) {
+    if (!unit || !quantity_name(unit->dimension)) continue;
+    // The "s" of "velocity_furlong_s" is only a part of its unit.
+    if (unit->dimension != dimension::time || !is_rate || mentions(name, {"time"})) return unit;
+  }
+  return std::nullopt;
 }
 
 std::string_view unbracketed(std::string_view cell) {
@@ -94,12 +109,27 @@ bool is_row_of_units(const Cells& cells) {
   return units > others || (first && first->dimension == dimension::time);
 }
 
-std::vector<Column> columns_named(const Cells& names, const Cells& units) {
+Column column_with_unit(const std::filesystem::path& file, const std::string& name,
+                        std::string_view unit) {
+  Column own = column_named(name);
+  if (unit.empty() || (own.unit && unit == "-")) return own;
+  Column joined = column_named(fmt::format("{} ({})", name, unit));
+  if (!own.unit || !joined.unit) return joined;
+  const bool is_alike = own.unit->dimension == joined.unit->dimension;
+  if (is_alike && own.unit->in_si == joined.unit->in_si) return own;
+  // The "a" of "displacement_a" is no ampere.
+  if (!is_alike && name.size() <= own.name.size() + 2) return joined;
+  throw Error(ErrorKind::input,
+              "{}: the column {} has {} below it in the row of units. Correct one of the two.",
+              file.string(), excerpt(name), excerpt(unit));
+}
+
+std::vector<Column> columns_named(const std::filesystem::path& file, const Cells& names,
+                                  const Cells& units) {
   std::vector<Column> columns;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::string_view unit = i < units.size() ? unbracketed(units[i]) : "";
     columns.push_back(
-        column_named(unit.empty() ? names[i] : fmt::format("{} ({})", names[i], unit)));
+        column_with_unit(file, names[i], i < units.size() ? unbracketed(units[i]) : ""));
   }
   return columns;
 }
@@ -119,13 +149,8 @@ Column column_named(std::string_view header) {
   }
   // The longest ending that is the unit of some quantity: "a_g_m_s2" is in m/s2, not in g m/s2.
   for (std::size_t at = 0; (at = header.find_first_of("_ /", at + 1)) != npos;) {
-    const std::string_view ending = trim(header.substr(at + 1));
-    const std::optional<Unit> unit =
-        ending.size() == 1 && ending != "%" && !std::isalpha(ending[0] & 0xff) ? std::nullopt
-                                                                               : parse_unit(ending);
-    if (unit && quantity_name(unit->dimension) &&
-        !starts_with_preposition(header.substr(0, at), ending)) {
-      column.unit = unit;
+    column.unit = unit_in_ending(header.substr(0, at), trim(header.substr(at + 1)));
+    if (column.unit) {
       column.name = without_joint(header.substr(0, at));
       break;
     }
@@ -154,9 +179,9 @@ Header find_header(const std::filesystem::path& file, std::span<const std::strin
   const Cells last = header_cells(above[lines[0]], separator, width);
   if (lines.size() > 1 && is_row_of_units(last) && (separator != ' ' || last.size() == width)) {
     const Cells names = header_cells(above[lines[1]], separator, width);
-    if (names.size() >= width) return {columns_named(names, last), lines[1]};
+    if (names.size() >= width) return {columns_named(file, names, last), lines[1]};
   }
-  std::vector<Column> columns = columns_named(last, {});
+  std::vector<Column> columns = columns_named(file, last, {});
   if (columns.size() == width) return {std::move(columns), lines[0]};
   if (separator != ' ' && columns.size() > 1 &&
       std::ranges::any_of(columns, [](const Column& c) { return is_named_time(c) || c.unit; })) {

@@ -98,17 +98,25 @@ std::string usual_pattern(Lines patterns) {
 }
 
 /// A row with a fault must still count as one, or it would pass for a note and be lost.
-bool may_be_row(const std::string& pattern, const std::string& usual) {
-  if (pattern.empty()) return false;
+bool may_be_row(std::string_view line, Dialect dialect, const std::string& usual) {
+  const std::string pattern = pattern_of(line, dialect);
   if (pattern.find('t') == npos) return pattern.find('n') != npos || pattern.size() == usual.size();
   if (pattern.size() < usual.find_last_of('n') + 1) return false;
-  std::size_t faults = 0;
-  for (std::size_t i = 0; i < usual.size(); ++i) faults += usual[i] == 'n' && pattern[i] == 't';
-  return faults == 0 ||
-         (faults == 1 && pattern.size() == usual.size() && pattern[usual.find('n')] == 'n');
+  std::vector<std::string_view> cells;
+  split_cells(line, dialect.separator, cells);
+  std::vector<std::string_view> faults;
+  for (std::size_t i = 0; i < usual.size() && i < pattern.size(); ++i) {
+    if (usual[i] == 'n' && pattern[i] == 't') faults.push_back(cells[i]);
+  }
+  if (faults.empty()) return true;
+  if (faults.size() > 1 || pattern.size() != usual.size() || pattern.find('n') == npos)
+    return false;
+  // "dt,0.02" is a note, and "about 0,0.02" a row. So is one in full-width digits.
+  return pattern[usual.find('n')] == 'n' || faults[0].find_first_of("0123456789") != npos ||
+         faults[0].starts_with("\xEF\xBC");
 }
 
-std::size_t find_first_row(Lines lines, Lines patterns, const std::string& usual) {
+std::size_t find_first_row(Lines lines, Lines patterns, Dialect dialect, const std::string& usual) {
   std::size_t first = std::ranges::find(patterns, usual) - patterns.begin();
   // One line of numbers among the notes, such as a count and a step, is not yet the table.
   const auto next = std::find(patterns.begin() + first + 1, patterns.end(), usual);
@@ -119,7 +127,7 @@ std::size_t find_first_row(Lines lines, Lines patterns, const std::string& usual
   }
   for (std::size_t line = first; line-- > 0;) {
     if (patterns[line].empty() || lines[line].find_first_not_of("-* \t,;") == npos) continue;
-    if (!may_be_row(patterns[line], usual)) break;
+    if (!may_be_row(lines[line], dialect, usual)) break;
     first = line;
   }
   return first;
@@ -128,7 +136,9 @@ std::size_t find_first_row(Lines lines, Lines patterns, const std::string& usual
 /// Such as "1,234.5" or "12.5 kN": meant as a number, so it must be refused and not passed over.
 bool resembles_number(std::string_view cell) {
   std::string digits(cell.substr(0, cell.find_last_of("0123456789") + 1));
-  std::erase_if(digits, [](char c) { return c == ',' || c == '.' || c == '\'' || c == ' '; });
+  std::erase_if(digits, [](char c) {
+    return c == ',' || c == '.' || c == '\'' || c == ' ' || (c & 0x80) != 0;
+  });
   return parse_number(digits).has_value();
 }
 
@@ -169,7 +179,7 @@ TableLayout find_table_layout(const std::filesystem::path& file) {
                 "by commas, semicolons, tabs or spaces.",
                 file.string(), head.size());
   }
-  layout.lines_above = find_first_row(head, patterns, usual);
+  layout.lines_above = find_first_row(head, patterns, layout.dialect, usual);
   const Lines above = Lines(head).first(layout.lines_above);
   Header header = find_header(file, above, layout.dialect.separator, usual.size());
   layout.notes.assign(above.begin(), above.begin() + header.notes);

@@ -42,6 +42,10 @@ class RowReader {
       }
     }
     refuse_clock_as_text();
+    if (first_footnote_line_ > 0) {
+      spdlog::warn("{}:{}: the numbers end before this line, which is taken for a note.",
+                   table_.file.string(), first_footnote_line_);
+    }
     return std::move(table_);
   }
 
@@ -56,6 +60,7 @@ class RowReader {
     if (cells_.empty()) return false;
     if (is_note(line)) {
       if (!trim(line).starts_with('#') && !repeats_header()) {
+        if (first_footnote_line_ == 0) first_footnote_line_ = lines_.number();
         interrupt(
             fmt::format("{} stands among the rows of numbers. Remove it, or keep one table "
                         "in each file.",
@@ -184,7 +189,7 @@ class RowReader {
 
   /// A file that ends without a line break may have lost the end of its last number.
   void check_last_number(std::string_view line) {
-    constexpr std::size_t rows_to_show_a_format = 10;
+    constexpr std::size_t rows_to_show_a_format = 30;
     const std::vector<std::size_t>& usual = layout_.ending_lengths;
     split_cells(line, layout_.dialect.separator, cells_);
     const std::size_t length = ending_length(cells_.back(), layout_.dialect.decimal_mark);
@@ -196,8 +201,12 @@ class RowReader {
         "the file ends in {}, which is shorter than the numbers above it, so it seems cut short. "
         "Remove the line or, if it is whole, end it with a line break.",
         excerpt(cells_.back()));
-    if (usual[usual.size() / 10] == usual.back() && cells_.back() != "0") lines_.fail(message);
-    if (row_[0] != 0.0) spdlog::warn("{}:{}: {}", table_.file.string(), lines_.number(), message);
+    // Even a program that writes a fixed number of digits may write zero as "0".
+    const bool is_zero = cells_.back() == "0";
+    const std::vector<double>& above = table_.columns.back().values;
+    if (is_zero && !above.empty() && above.back() == 0.0) return;
+    if (usual[1] == usual.back() && !is_zero) lines_.fail(message);
+    spdlog::warn("{}:{}: {}", table_.file.string(), lines_.number(), message);
   }
 
   /// Passing over such a column would make a timed test look like one without time.
@@ -221,6 +230,7 @@ class RowReader {
   std::vector<double> row_;
   std::string interruption_;
   std::size_t interrupted_line_ = 0;
+  std::size_t first_footnote_line_ = 0;
   std::size_t last_row_line_ = 0;
   std::size_t row_spacing_ = 1;
   std::size_t numbers_ = 0;

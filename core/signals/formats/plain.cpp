@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/files/cells.hpp"
+#include "core/signals/error_measures.hpp"
 #include "core/signals/formats/formats.hpp"
 #include "core/signals/formats/parsing.hpp"
 #include "core/signals/sampling.hpp"
@@ -52,6 +53,21 @@ std::optional<std::vector<double>> series_across_lines(const Table& table) {
   const double margin = table.columns.size() > 3 ? 1.2 : 0.8;
   if (table.rows() > 2 && roughness(series) > margin * down_the_columns) return std::nullopt;
   return series;
+}
+
+/// Some programs write the count and the step above the values. Read as motion, a count would be
+/// the peak.
+void refuse_leading_count(const Table& table, const std::vector<double>& values) {
+  constexpr std::size_t most_leading = 2;
+  for (std::size_t i = 0; i < most_leading && values.size() > 20; ++i) {
+    const double others = static_cast<double>(values.size()) - values[i];
+    if ((others == 1.0 || others == 2.0) && peak_of(std::span(values).subspan(i + 1)) < values[i]) {
+      throw Error(ErrorKind::input,
+                  "{} starts with {}, which seems to be its count of values. Remove all that is "
+                  "not acceleration.",
+                  table.file.string(), values[i]);
+    }
+  }
 }
 
 const Column* time_column(const Table& table) {
@@ -110,9 +126,11 @@ RecordFile read_plain_record(const std::filesystem::path& file) {
       std::ranges::any_of(table.columns, [](const Column& c) { return c.unit.has_value(); });
   if (time == nullptr && table.columns.size() > 1 && !names_units) {
     if (auto series = series_across_lines(table)) {
+      refuse_leading_count(table, *series);
       return {"several values a line", {{.title = title_of(table), .values = *std::move(series)}}};
     }
   }
+  if (table.columns.size() == 1) refuse_leading_count(table, table.columns.front().values);
   // Columns must be whole: reading them so names the line that is not.
   if (table.columns.back().values.size() != table.rows()) read_table(file);
   RecordFile record{"columns", channels_in_columns(table, time)};
