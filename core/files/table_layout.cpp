@@ -62,6 +62,14 @@ bool is_one_column_with_decimal_commas(Lines lines) {
   return is_plain;
 }
 
+/// From 0 to 1, for a line of numbers alone.
+double fit_of(std::string_view line, Dialect dialect) {
+  const double share = share_of_numbers(pattern_of(line, dialect));
+  // Commas may cut numbers out of "0,1;1.344,8", but the semicolon shows what is meant.
+  const bool has_stronger_separator = dialect.separator == ',' && line.find_first_of(";\t") != npos;
+  return share * share * share * (share < 1.0 && has_stronger_separator ? 0.1 : 1.0);
+}
+
 /// The dialect under which most cells are numbers. Where two do as well, the earlier is meant.
 Dialect find_dialect(Lines lines) {
   constexpr auto dialects = std::to_array<Dialect>({{'\t', '.'},
@@ -78,8 +86,7 @@ Dialect find_dialect(Lines lines) {
   return std::ranges::max(dialects, {}, [&](Dialect dialect) {
     double score = 0.0;
     for (const std::string& line : last_lines(lines)) {
-      const double share = share_of_numbers(pattern_of(line, dialect));
-      score += share * share * share;
+      score += fit_of(line, dialect);
     }
     return score;
   });

@@ -27,8 +27,7 @@ class RowReader {
         table_.left_out.push_back(layout_.columns[i].header);
       }
     }
-    if (positions_.empty())
-      throw Error(ErrorKind::input, "{} has no column of numbers.", file.string());
+    if (positions_.empty()) fail_as_empty();
     row_.resize(positions_.size());
   }
 
@@ -41,6 +40,7 @@ class RowReader {
         append_row();
       }
     }
+    if (table_.rows() == 0) fail_as_empty();
     refuse_clock_as_text();
     if (first_footnote_line_ > 0) {
       spdlog::warn("{}:{}: the numbers end before this line, which is taken for a note.",
@@ -52,6 +52,10 @@ class RowReader {
  private:
   [[noreturn]] void fail_at(std::size_t line, std::string_view message) const {
     throw Error(ErrorKind::input, "{}:{}: {}", table_.file.string(), line, message);
+  }
+
+  [[noreturn]] void fail_as_empty() const {
+    throw Error(ErrorKind::input, "{} has no column of numbers.", table_.file.string());
   }
 
   /// Returns whether the line is a row, which `row_` then holds.

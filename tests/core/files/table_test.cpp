@@ -1,6 +1,7 @@
 #include "core/files/table.hpp"
 
 #include <fmt/format.h>
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "core/signals/sampling.hpp"

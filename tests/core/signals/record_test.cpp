@@ -1,6 +1,7 @@
 #include "core/signals/record.hpp"
 
 #include <fmt/format.h>
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "core/signals/error_measures.hpp"

@@ -1,0 +1,4 @@
+find_package(FastFloat REQUIRED)
+
+add_executable(table_speed table_speed.cpp)
+target_link_libraries(table_speed PRIVATE seam_core FastFloat::fast_float)
