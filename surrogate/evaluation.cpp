@@ -1,0 +1,55 @@
+#include "surrogate/evaluation.hpp"
+
+#include "surrogate/parallel.hpp"
+#include "surrogate/responder.hpp"
+
+namespace seam {
+namespace {
+
+Vector column_of(const Vector& rows, std::size_t width, std::size_t column) {
+  Vector values;
+  for (std::size_t i = column; i < rows.size(); i += width) values.push_back(rows[i]);
+  return values;
+}
+
+Score score(const Vector& answered, const Vector& expected, std::size_t outputs) {
+  Score result{.errors = measure_error(answered, expected), .rows = expected.size() / outputs};
+  for (std::size_t i = 0; i < outputs; ++i) {
+    result.by_output.push_back(
+        measure_error(column_of(answered, outputs, i), column_of(expected, outputs, i)));
+  }
+  return result;
+}
+
+}  // namespace
+
+Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& recordings) {
+  const std::size_t outputs = model.layout.outputs.size();
+  Evaluation evaluation{.by_recording = std::vector<Score>(recordings.size())};
+  std::vector<Vector> answers(recordings.size());
+  for_each_in_parallel(recordings.size(), [&](std::size_t i) {
+    Responder responder(model);
+    answers[i] = responder.play(recordings[i].readings, 0.0, recordings[i].step);
+    Score& own = evaluation.by_recording[i] = score(answers[i], recordings[i].outputs, outputs);
+    own.far_share =
+        static_cast<double>(responder.watch().far_rows()) / static_cast<double>(own.rows);
+    own.excesses = responder.watch().excesses();
+  });
+  Vector answered;
+  Vector expected;
+  for (std::size_t i = 0; i < recordings.size(); ++i) {
+    answered.insert(answered.end(), answers[i].begin(), answers[i].end());
+    expected.insert(expected.end(), recordings[i].outputs.begin(), recordings[i].outputs.end());
+  }
+  Score& overall = evaluation.overall = score(answered, expected, outputs);
+  for (std::size_t i = 0; i < recordings.size(); ++i) {
+    const Score& own = evaluation.by_recording[i];
+    overall.far_share +=
+        own.far_share * static_cast<double>(own.rows) / static_cast<double>(overall.rows);
+    for (const std::string& excess : own.excesses)
+      overall.excesses.push_back(recordings[i].source + ": " + excess);
+  }
+  return evaluation;
+}
+
+}  // namespace seam

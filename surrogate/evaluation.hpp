@@ -1,0 +1,24 @@
+#pragma once
+
+#include "surrogate/model.hpp"
+
+namespace seam {
+
+/// How a model, running freely from rest, answers some recordings. Every row counts the same.
+struct Score {
+  ErrorMeasures errors;                  ///< Of all the outputs together.
+  std::vector<ErrorMeasures> by_output;  ///< In the layout's order.
+  std::size_t rows = 0;
+  double far_share = 0.0;             ///< Of the rows, those far from the training data.
+  std::vector<std::string> excesses;  ///< What went clearly outside the trained range.
+};
+
+struct Evaluation {
+  Score overall;
+  std::vector<Score> by_recording;
+};
+
+/// The recordings must have the model's layout. Nothing stops at the end of the trained range.
+Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& recordings);
+
+}  // namespace seam

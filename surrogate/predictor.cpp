@@ -1,1 +1,0 @@
-#include "surrogate/predictor.hpp"
