@@ -1,12 +1,11 @@
 #include "numerical_client/batch/batch_node.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 
 #include <spdlog/spdlog.h>
 
 #include "core/error.hpp"
+#include "core/files/new_folder.hpp"
 #include "core/signals/error_measures.hpp"
 #include "numerical_client/batch/resampling.hpp"
 
@@ -14,15 +13,6 @@ namespace seam {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path new_folder_in(const fs::path& parent) {
-  std::string name = parent / "seam-passes-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw Error(ErrorKind::system, "Cannot make a folder in {}: {}. Give the node file a 'folder'.",
-                parent.string(), std::strerror(errno));
-  }
-  return name;
-}
 
 class BatchNode final : public LocalSubstructure, BatchSolver {
  public:
@@ -85,7 +75,9 @@ class BatchNode final : public LocalSubstructure, BatchSolver {
 
   fs::path prepare(const LoadHistory& history, const GroundMotion& ground) {
     if (folder_.empty()) {
-      folder_ = new_folder_in(job_->folder);
+      folder_ = make_dated_folder(job_->folder, "seam-passes");
+      // The temporary folder is shared, and a model may be confidential.
+      fs::permissions(folder_, fs::perms::owner_all);
       spdlog::info("The batch solver works in {}.", folder_.string());
     }
     const fs::path pass = folder_ / fmt::format("pass-{:03}", ++passes_);
