@@ -213,6 +213,18 @@ TEST(NodeServer, ShuttingDownStopsItsRunsAndTellsTheirCoordinators) {
               HasSubstr("It was shut down."));
 }
 
+TEST(NodeServer, RefusesARunPastItsLimit) {
+  const RatchetNode node;
+  v1::Node::Stub stub(channel_to(node));
+  std::vector<grpc::ClientContext> contexts(NodeServer::max_runs);
+  std::vector<std::unique_ptr<grpc::ClientReaderWriter<v1::Command, v1::Reply>>> streams;
+  for (grpc::ClientContext& context : contexts) streams.push_back(stub.Run(&context));
+  for (const auto& stream : streams) stream->WaitForInitialMetadata();
+
+  EXPECT_THAT(message_of([&] { node.start(); }, ErrorKind::connection),
+              HasSubstr("already serves 256 runs"));
+}
+
 TEST(NodeServer, AnswersHealthChecks) {
   using namespace grpc::health::v1;
   const RatchetNode node;

@@ -73,7 +73,8 @@ TEST(RemoteNode, ARehearsalStaysARehearsal) {
 }
 
 class RemoteNodeOfSize : public ::testing::TestWithParam<std::size_t> {};
-INSTANTIATE_TEST_SUITE_P(Dofs, RemoteNodeOfSize, ::testing::Values(1, 50'000));
+// The larger takes messages past gRPC's default limit, and a chunk for each row.
+INSTANTIATE_TEST_SUITE_P(Dofs, RemoteNodeOfSize, ::testing::Values(1, 100'000));
 
 TEST_P(RemoteNodeOfSize, AnswersWithTheSameBitsAsEmbedded) {
   const std::size_t dofs = GetParam();
