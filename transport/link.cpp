@@ -15,7 +15,7 @@ namespace {
 
 /// An interrupt lets an answer this prompt arrive, so that the step which has moved is recorded.
 constexpr double prompt_answer = 0.1;
-/// How long `stop` waits for a node once the user has asked to stop.
+/// The silence that `stop` bears once the user has asked to stop.
 constexpr double interrupted_deadline = 0.5;
 
 /// Names the addresses by number, so that gRPC neither looks them up again nor finds others.
@@ -109,7 +109,7 @@ const v1::Reply* NodeLink::await(Patience patience, bool until_turn) {
     if (stream.is_listening()) stream.wait();
     if (take_reply()) {
       if (is_answer(reply_)) return &reply_;
-      if (patience == Patience::running) last_heard = waited.seconds();
+      last_heard = waited.seconds();
     }
     if (stream.has_ended()) fail(explain_end());
     if (until_turn && stream.can_send()) return nullptr;
@@ -119,6 +119,9 @@ const v1::Reply* NodeLink::await(Patience patience, bool until_turn) {
     }
     const double limit = bearable_silence(patience);
     if (seconds - last_heard >= limit) fail(explain_silence(limit));
+    if (patience == Patience::stopping && seconds >= deadline_) {
+      fail(fmt::format("The {} did not stop within its deadline of {} s.", name_, deadline_));
+    }
   }
 }
 

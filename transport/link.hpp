@@ -14,7 +14,7 @@ namespace seam {
 enum class Patience {
   /// With the deadline, which starts afresh whenever the node speaks, or with an interrupt.
   running,
-  /// With the deadline, whatever the node says. An interrupt only shortens it.
+  /// With the deadline, whatever the node says. After an interrupt, also with a short silence.
   stopping
 };
 

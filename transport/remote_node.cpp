@@ -159,15 +159,21 @@ void RemoteNode::pipeline(std::size_t index, std::size_t count, Write write, Rea
     report_failure(index);
     checked([&] { read(answered++, reply); });
   };
-  v1::Command command;
-  for (std::size_t sent = 0; sent < count; ++sent) {
-    if (interrupted()) throw Error(ErrorKind::interrupted, "Interrupted while sending a history.");
-    command.Clear();
-    write(sent, command);
-    while (const v1::Reply* reply = link_->await_turn(Patience::running)) take(*reply);
-    send_action(index, command, /*pipelined=*/true);
+  try {
+    v1::Command command;
+    for (std::size_t sent = 0; sent < count; ++sent) {
+      if (interrupted()) throw Error(ErrorKind::interrupted, "Interrupted amid a history.");
+      command.Clear();
+      write(sent, command);
+      while (const v1::Reply* reply = link_->await_turn(Patience::running)) take(*reply);
+      send_action(index, command, /*pipelined=*/true);
+    }
+    while (link_->awaits_reply()) take(link_->await_reply(Patience::running));
+  } catch (const Error&) {
+    // A `stop` would wait in line behind the chunks.
+    if (interrupted() && link_->awaits_reply()) link_->abandon();
+    throw;
   }
-  while (link_->awaits_reply()) take(link_->await_reply(Patience::running));
 }
 
 Played RemoteNode::play(std::size_t index, const History& history) {
@@ -194,15 +200,9 @@ Motion RemoteNode::solve(std::size_t index, const LoadHistory& history) {
     command.mutable_solve()->set_first_step(static_cast<std::int64_t>(chunks[i - count].first));
     command.mutable_solve()->set_steps(static_cast<std::int64_t>(chunks[i - count].count));
   };
-  try {
-    pipeline(index, 2 * count, write, [&](std::size_t i, const v1::Reply& reply) {
-      if (i >= count) append(reply.solved(), chunks[i - count].count, sizes_, motion);
-    });
-  } catch (const Error&) {
-    // A `stop` would wait in line behind the solver.
-    if (interrupted()) link_->abandon();
-    throw;
-  }
+  pipeline(index, 2 * count, write, [&](std::size_t i, const v1::Reply& reply) {
+    if (i >= count) append(reply.solved(), chunks[i - count].count, sizes_, motion);
+  });
   return motion;
 }
 

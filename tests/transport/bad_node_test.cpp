@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdlib>
 
 #include <arpa/inet.h>
@@ -5,6 +6,7 @@
 #include <grpcpp/server_builder.h>
 #include <unistd.h>
 
+#include "core/interrupt.hpp"
 #include "proto/grpc/health/v1/health.grpc.pb.h"
 #include "tests/support/errors.hpp"
 #include "tests/transport/doubles.hpp"
@@ -170,6 +172,24 @@ TEST(HoldingNode, MayOutlastTheDeadlineExceptOverStop) {
 
   EXPECT_EQ(parts[0]->start({}).step.mass.diagonal(), Vector{2.0});
   EXPECT_THAT(message_of([&] { parts[0]->stop(); }, ErrorKind::connection), HasSubstr("deadline"));
+}
+
+/// Succeeds by exiting with 0: an interrupt cannot be undone, so it needs a process of its own.
+void stop_slowly_after_an_interrupt() {
+  std::vector<std::string> script = {opened, started};
+  script.insert(script.end(), 40, "holding {}");
+  script.emplace_back("remarks { warnings: 'at rest' }");
+  const ScriptedNode node(script);
+  const auto parts = open_at(node.address());
+  parts[0]->start({});
+  catch_interrupts();
+  std::raise(SIGINT);
+  std::_Exit(parts[0]->stop().warnings.size() == 1 ? 0 : 1);
+}
+
+TEST(HoldingNode, IsGivenTimeToComeToRestAfterAnInterrupt) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(stop_slowly_after_an_interrupt(), ::testing::ExitedWithCode(0), "");
 }
 
 TEST(Dialling, IgnoresProxyVariables) {
