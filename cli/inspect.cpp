@@ -10,6 +10,7 @@
 #include "core/files/text_file.hpp"
 #include "core/names.hpp"
 #include "core/signals/sampling.hpp"
+#include "surrogate/model.hpp"
 
 namespace seam {
 namespace {
@@ -86,6 +87,12 @@ Json describe_run(const std::filesystem::path& summary) {
   return facts;
 }
 
+Json describe_trained_model(const std::filesystem::path& file) {
+  Json facts = {{"kind", "model"}};
+  facts.update(Json::parse(describe_model_as_json(load_model(file))));
+  return facts;
+}
+
 /// Whether plain columns are a ground motion, and not a test's or a run's results.
 bool holds_ground_motion(const Table& table) {
   std::size_t series = 0;
@@ -114,6 +121,7 @@ bool holds_ground_motion(const Table& table) {
 Json describe_file(const std::filesystem::path& file, const RecordOptions& options) {
   if (std::filesystem::is_directory(file)) return describe_run(file / "summary.json");
   if (file.filename() == "summary.json") return describe_run(file);
+  if (is_model_file(file)) return describe_trained_model(file);
   if (!options.units && !options.step && !options.channel && !has_record_format(file)) {
     const Table table = read_table(file, LastRow::may_be_short);
     if (!holds_ground_motion(table)) {

@@ -13,7 +13,7 @@ constexpr std::size_t most_line_bytes = 64 << 20;
 }  // namespace
 
 LineReader::LineReader(std::filesystem::path file)
-    : file_(std::move(file)), buffer_(block_bytes, '\0'), unread_(buffer_.data(), 0) {
+    : file_(std::move(file)), buffer_(block_bytes, '\0') {
   std::error_code failure;
   file_bytes_ = std::filesystem::file_size(file_, failure);
   if (!failure) stream_.open(file_, std::ios::binary);
@@ -42,7 +42,7 @@ bool LineReader::read_more() {
     ++number_;
     fail(fmt::format("the line is longer than the limit of {} MB.", most_line_bytes >> 20));
   }
-  std::memmove(buffer_.data(), unread_.data(), kept);
+  if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
   if (kept > buffer_.size() / 2) buffer_.resize(2 * buffer_.size());
   stream_.read(buffer_.data() + kept, static_cast<std::streamsize>(buffer_.size() - kept));
   if (stream_.bad()) fail(fmt::format("cannot read on: {}.", std::strerror(errno)));
