@@ -110,6 +110,17 @@ TEST(DrivePlan, LeadsGentlyToATableThatStartsAwayFromZero) {
   EXPECT_THAT(Vector(plan.inputs[0].end() - 2, plan.inputs[0].end()), ElementsAre(2.0, 3.0));
 }
 
+TEST(DrivePlan, ARecordMovesTheGroundAndNotTheInterface) {
+  const Scratch scratch;
+  const std::string record = scratch.write("a.csv", "time_s,acc_gal\n0,0\n0.01,50\n0.02,-100\n");
+  const DrivePlan plan = plan_drive({.record = record, .pga = 4.0},
+                                    {.points = {{"base", {Dof::uy}}}, .needs_ground_motion = true});
+  ASSERT_EQ(plan.rows(), 5);
+  const History history = plan.slice(1, 2);
+  EXPECT_THAT(history.ground_acceleration, ElementsAre(0.0, 1.0, 0.0, 0.0, 2.0, 0.0));
+  EXPECT_EQ(history.motion, Motion::at_rest(2));
+}
+
 struct Specimen : ::testing::Test {
   Specimen() { stub.calls = std::make_shared<LinearStub::Calls>(); }
 
