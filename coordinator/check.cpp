@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "coordinator/iteration/split.hpp"
+#include "coordinator/pace.hpp"
 #include "coordinator/results/columns.hpp"
 #include "coordinator/results/run_folder.hpp"
 #include "coordinator/stages.hpp"
@@ -220,11 +222,22 @@ std::string list_step_limits(const Equation& equation) {
 
 void check_experiment(const Experiment& experiment, const RunOptions& options,
                       std::ostream& report) {
-  Structure structure(
-      experiment,
-      open_substructures(experiment, {new_run_id(), options.load_node, options.embedded}),
-      Structure::Probing::must_not_move);
+  auto substructures =
+      open_substructures(experiment, {new_run_id(), options.load_node, options.embedded});
+  const bool only_iterates = std::ranges::any_of(substructures, &Substructure::batch_solver);
+  const auto unstepped = only_iterates ? split_experiment(experiment, substructures).unstepped()
+                                       : std::set<std::size_t>{};
+  Structure structure(experiment, std::move(substructures), Structure::Probing::must_not_move,
+                      unstepped);
+  const StepPace refuses_slow_rigs_in_real_time(structure, nullptr, /*is_rehearsal=*/false);
   structure.start(options.allow_extrapolation);
+  if (only_iterates) {
+    report << experiment.title << "\n" << list_substructures(structure) << list_stages(experiment);
+    structure.stop();
+    report << "\nA batch solver keeps its mass and periods to itself. The experiment is ready for "
+              "`seam iterate`.\n";
+    return;
+  }
   report << experiment.title << "\n"
          << list_substructures(structure) << list_masses(structure)
          << list_initial_forces(structure) << list_stages(experiment);

@@ -189,12 +189,24 @@ void read_steps(const std::optional<Field>& table, const Overrides& overrides,
   experiment.analysis.steps = static_cast<std::int64_t>(steps);
 }
 
+void read_real_time(const Field& table, Analysis& analysis) {
+  if (const auto field = table.find("real_time")) analysis.real_time = field->boolean();
+  if (const auto field = table.find("max_missed")) analysis.most_missed = field->within(0.0, 1.0);
+  if (const auto field = table.find("max_energy_error"))
+    analysis.most_energy_error = field->positive();
+  if (const auto field = table.find("reference_displacement")) {
+    analysis.reference_displacement = field->positive(dimension::length);
+  }
+}
+
 void read_analysis(const Overrides& overrides, Experiment& experiment) {
   const std::optional<Field> table = experiment.top.find("analysis");
   Analysis& analysis = experiment.analysis;
   if (table) {
     table->allow_keys({"integrator", "step", "duration", "alpha", "rho", "tolerance",
-                       "max_iterations", "displacement_limit"});
+                       "max_iterations", "displacement_limit", "real_time", "max_missed",
+                       "max_energy_error", "reference_displacement"});
+    read_real_time(*table, analysis);
     if (const auto field = table->find("tolerance")) {
       analysis.convergence.tolerance = field->within(1e-14, 0.1);
     }

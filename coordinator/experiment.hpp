@@ -35,6 +35,10 @@ struct Analysis {
   std::int64_t steps = 0;
   Convergence convergence;
   double displacement_limit = 100.0;  ///< Past this, in m or rad, the run has diverged.
+  bool real_time = false;             ///< Paced by the clock, even with no rig that is.
+  double most_missed = 0.02;
+  double most_energy_error = 0.2;
+  double reference_displacement = 0.01;
 
   bool is_dynamic() const { return step > 0.0; }
   double time(std::int64_t step_count) const { return static_cast<double>(step_count) * step; }

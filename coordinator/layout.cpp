@@ -49,10 +49,4 @@ std::string Layout::label(std::size_t dof, char separator) const {
   return points_[owners_[dof]].name + separator + name_of(dofs_[dof]);
 }
 
-std::string list_dofs(const std::vector<Dof>& dofs) {
-  std::string text;
-  for (const Dof dof : dofs) text += (text.empty() ? "" : " ") + name_of(dof);
-  return text;
-}
-
 }  // namespace seam

@@ -36,15 +36,4 @@ class Layout {
   std::vector<std::size_t> owners_;
 };
 
-constexpr Dimension displacement_dimension(Dof dof) {
-  return is_rotation(dof) ? dimension::angle : dimension::length;
-}
-
-constexpr Dimension force_dimension(Dof dof) {
-  return is_rotation(dof) ? dimension::moment : dimension::force;
-}
-
-/// Such as "ux uy rz".
-std::string list_dofs(const std::vector<Dof>& dofs);
-
 }  // namespace seam

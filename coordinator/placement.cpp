@@ -5,8 +5,8 @@
 #include <numbers>
 #include <numeric>
 
-#include "coordinator/matrix_field.hpp"
 #include "core/error.hpp"
+#include "core/files/matrix_field.hpp"
 #include "core/names.hpp"
 
 namespace seam {

@@ -5,6 +5,7 @@
 
 #include "coordinator/experiment.hpp"
 #include "coordinator/results/summary.hpp"
+#include "core/run_controls.hpp"
 
 namespace seam {
 
@@ -13,6 +14,9 @@ struct RunOptions {
   bool embedded = false;
   bool allow_extrapolation = false;
   std::optional<std::filesystem::path> out;
+  std::optional<std::filesystem::path> after;  ///< The folder of a run to go on from.
+  bool rehearse = false;                       ///< Models stand in for the specimens.
+  RunControls* controls = nullptr;
 };
 
 /// Steps a hybrid simulation and writes its folder. Until the first step, a fault is thrown as an

@@ -113,6 +113,7 @@ void Stages::run(Integrator& integrator, const Equation& equation, std::int64_t 
         const auto outputs =
             has_outputs_ ? std::span(assembly.outputs()) : std::span<const double>();
         structure_.inputs().fill(loading_.command.time, outputs, loading_.command.inputs);
+        if (before_step_) before_step_(loading_.command);
         return loading_;
       },
       [&](std::int64_t step) {
@@ -169,17 +170,31 @@ void Stages::run_static(std::size_t index) {
 void Stages::run_dynamic() {
   stage_ = 0;
   last_step_ = experiment_.analysis.steps;
-  add_scaled(1.0, experiment_.initial_displacement, state_.motion.displacement);
-  state_.motion.velocity = experiment_.initial_velocity;
   const DynamicLoads loads(experiment_, held_load_);
   const auto load = [&](std::int64_t step) { loads.fill(step, loading_); };
   run(*start_, structure_.equation(), 0, 0, load);
   run(*dynamics_, structure_.equation(), 1, last_step_, load);
 }
 
-void Stages::run(const std::vector<Observer*>& observers) {
+void Stages::go_on_from(const FinalState& earlier) {
+  has_passed_statics_ = true;
+  held_load_ = earlier.held_load;
+  loading_.command.gravity = earlier.gravity;
+  state_.motion.displacement = earlier.displacement;
+  // A real-time rig has come to rest since, and cannot jump to a speed.
+  if (!structure_.assembly().describe().is_real_time) state_.motion.velocity = earlier.velocity;
+}
+
+void Stages::run(const std::vector<Observer*>& observers,
+                 const std::function<void(const Command&)>& before_step) {
   observers_ = observers;
-  for (std::size_t i = 0; i < statics_.size(); ++i) run_static(i);
+  before_step_ = before_step;
+  if (!has_passed_statics_) {
+    for (std::size_t i = 0; i < statics_.size(); ++i) run_static(i);
+    has_passed_statics_ = true;
+    add_scaled(1.0, experiment_.initial_displacement, state_.motion.displacement);
+    state_.motion.velocity = experiment_.initial_velocity;
+  }
   if (dynamics_) run_dynamic();
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "coordinator/final_state.hpp"
 #include "coordinator/observer.hpp"
 #include "coordinator/structure.hpp"
 #include "core/dynamics/dynamic_start.hpp"
@@ -19,11 +20,19 @@ class Stages {
   /// Prepares every integrator, so that whatever would be refused is refused now, as Error (input).
   explicit Stages(const Structure& structure);
 
+  /// In place of the static stages and the initial conditions.
+  void go_on_from(const FinalState& earlier);
+
   /// Throws Error on a failure or an interrupt, once the observers have seen each step before it.
-  void run(const std::vector<Observer*>& observers);
+  /// `before_step` may wait, or throw.
+  void run(const std::vector<Observer*>& observers,
+           const std::function<void(const Command&)>& before_step = {});
 
   /// The step under way, such as "step 12 (t = 0.06 s)".
   std::string position() const;
+  bool has_passed_statics() const { return has_passed_statics_; }
+  const Vector& held_load() const { return held_load_; }
+  const Vector3& gravity() const { return loading_.command.gravity; }
 
  private:
   struct Static {
@@ -51,10 +60,12 @@ class Stages {
   std::optional<GeneralizedAlpha> dynamics_;
 
   std::vector<Observer*> observers_;
+  std::function<void(const Command&)> before_step_;
   State state_;
   Loading loading_;
   Vector held_load_;
   bool has_outputs_ = false;
+  bool has_passed_statics_ = false;
   int stage_ = 0;
   std::int64_t step_ = 0;
   std::int64_t last_step_ = 0;

@@ -4,9 +4,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "coordinator/matrix_field.hpp"
 #include "coordinator/placement.hpp"
 #include "core/error.hpp"
+#include "core/files/matrix_field.hpp"
 
 namespace seam {
 namespace {
@@ -125,12 +125,25 @@ Structure::~Structure() {
   }
 }
 
+void Structure::rehearse() {
+  for (const Assembly::Member& member : assembly_->members()) {
+    const Description& node = member.part.substructure->describe();
+    if (node.can_rehearse || (!node.is_hardware && (node.can_revert || node.can_reset))) continue;
+    throw Error(
+        ErrorKind::input,
+        "Substructure '{}' would really move: its node has no model to rehearse with. Ask its "
+        "laboratory for [specimen] model, or put a numerical node in its place with --node.",
+        member.part.name);
+  }
+  is_rehearsal_ = true;
+}
+
 void Structure::start(bool allow_extrapolation) {
   is_running_ = true;
   const std::size_t size = experiment_.layout.size();
   // A node is told some step even where there is no dynamic stage to use it.
   const double step = experiment_.analysis.is_dynamic() ? experiment_.analysis.step : 0.01;
-  equation_ = {assembly_.get(), assembly_->start({step, allow_extrapolation}),
+  equation_ = {assembly_.get(), assembly_->start({step, allow_extrapolation, is_rehearsal_}),
                SparseMatrix::diagonal(experiment_.masses), SparseMatrix(size, size)};
   for (std::size_t i = 0; i < experiment_.substructures.size(); ++i) {
     const Assembly::Member& member = assembly_->members()[i];

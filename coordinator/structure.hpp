@@ -32,6 +32,8 @@ class Structure {
   Structure& operator=(const Structure&) = delete;
   ~Structure();
 
+  /// Call before `start`, so that no hardware moves. Throws Error (input) if some would.
+  void rehearse();
   /// Starts the substructures, finds their stiffness, and forms the equation of motion.
   void start(bool allow_extrapolation);
   Remarks stop();
@@ -53,6 +55,7 @@ class Structure {
   std::unique_ptr<Assembly> assembly_;
   Equation equation_;
   std::vector<std::string> damping_accounts_;
+  bool is_rehearsal_ = false;
   bool is_running_ = false;
 };
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/units.hpp"
+
 namespace seam {
 
 /// A degree of freedom: a translation in m or a right-handed rotation in rad.
@@ -15,6 +17,21 @@ inline const std::string& name_of(Dof dof) { return dof_names[static_cast<std::s
 constexpr bool is_rotation(Dof dof) { return dof >= Dof::rx; }
 /// 0, 1 or 2, for the x, y or z axis that the DOF is along or about.
 constexpr std::size_t axis_of(Dof dof) { return static_cast<std::size_t>(dof) % 3; }
+
+constexpr Dimension displacement_dimension(Dof dof) {
+  return is_rotation(dof) ? dimension::angle : dimension::length;
+}
+
+constexpr Dimension force_dimension(Dof dof) {
+  return is_rotation(dof) ? dimension::moment : dimension::force;
+}
+
+/// Such as "ux uy rz".
+inline std::string list_dofs(const std::vector<Dof>& dofs) {
+  std::string text;
+  for (const Dof dof : dofs) text += (text.empty() ? "" : " ") + name_of(dof);
+  return text;
+}
 
 /// A named place with some of the six DOFs. Vectors over a list of points hold the first point's
 /// DOFs in the order given here, then the second's, and so on.

@@ -23,6 +23,8 @@ void catch_interrupts() {
   }
 }
 
+void interrupt() { stop_requested = true; }
+
 bool interrupted() {
   return stop_requested.load(std::memory_order_relaxed) || thread_stop.stop_requested();
 }

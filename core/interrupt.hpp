@@ -8,6 +8,9 @@ namespace seam {
 /// files whole. The same signal a second time ends it at once.
 void catch_interrupts();
 
+/// Does what Ctrl-C does.
+void interrupt();
+
 /// Whether the user has asked to stop. Every loop or wait that may last must look at this.
 bool interrupted();
 

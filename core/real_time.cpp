@@ -8,6 +8,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "core/error.hpp"
+
 namespace seam {
 namespace {
 
@@ -25,6 +27,14 @@ void sleep_until(Instant deadline) {
   const std::int64_t nanoseconds = std::chrono::nanoseconds(deadline.time_since_epoch()).count();
   const timespec when{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
   while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &when, nullptr) == EINTR) continue;
+}
+
+void MissedDeadlines::count(bool is_missed) {
+  constexpr double allowance = 20.0;
+  ++ticks_;
+  if (!is_missed || ++missed_ <= allowance + most_share_ * ticks_) return;
+  throw Error(ErrorKind::safety, "{} of {} deadlines were missed, over the max_missed of {:g}%.",
+              missed_, ticks_, 100.0 * most_share_);
 }
 
 RealTimePriority::RealTimePriority()

@@ -39,6 +39,8 @@ void encode(const JournalHeader::Entry& entry, v1::JournalHeader::Substructure& 
   message.set_measures_motion(description.measures_motion);
   message.set_can_revert(description.can_revert);
   message.set_can_reset(description.can_reset);
+  message.set_is_hardware(description.is_hardware);
+  message.set_is_real_time(description.is_real_time);
   message.set_specimen(entry.specimen);
   for (const auto& [row, column, value] : entry.probed_stiffness.entries()) {
     v1::JournalHeader::Entry& added = *message.add_probed_stiffness();

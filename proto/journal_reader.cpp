@@ -13,7 +13,9 @@ std::optional<JournalHeader::Entry> decode(const v1::JournalHeader::Substructure
                           .needs_ground_motion = message.needs_ground_motion(),
                           .can_revert = message.can_revert(),
                           .can_reset = message.can_reset(),
-                          .measures_motion = message.measures_motion()};
+                          .measures_motion = message.measures_motion(),
+                          .is_hardware = message.is_hardware(),
+                          .is_real_time = message.is_real_time()};
   for (const auto& point : message.points()) {
     description.points.push_back({point.name()});
     for (const std::uint32_t dof : point.dofs()) {

@@ -6,22 +6,10 @@
 #include <fnmatch.h>
 
 #include "core/error.hpp"
+#include "core/files/column_names.hpp"
 #include "core/names.hpp"
 
 namespace seam {
-namespace {
-
-std::string displacement_unit(Dof dof) { return is_rotation(dof) ? "rad" : "m"; }
-std::string force_ending(Dof dof) { return is_rotation(dof) ? "_moment_N_m" : "_force_N"; }
-
-/// "m/s2" gives "_m_s2".
-std::string unit_ending(std::string unit) {
-  std::erase(unit, '^');
-  for (char& letter : unit) letter = std::isalnum(letter & 0xff) ? letter : '_';
-  return unit.empty() ? "" : "_" + unit;
-}
-
-}  // namespace
 
 Columns::Columns(const Structure& structure, Stage stage) : stage_(stage) {
   const Experiment& experiment = structure.experiment();
@@ -50,11 +38,10 @@ void Columns::name_motion(const Experiment& experiment) {
   }
   for (std::size_t i = 0; i < experiment.layout.size(); ++i) {
     const std::string label = experiment.layout.label(i, '_');
-    const std::string unit = displacement_unit(experiment.layout.dofs()[i]);
-    names_.push_back(fmt::format("{}_displacement_{}", label, unit));
-    if (stage_ == Stage::statics) continue;
-    names_.push_back(fmt::format("{}_velocity_{}_s", label, unit));
-    names_.push_back(fmt::format("{}_acceleration_{}_s2", label, unit));
+    const auto endings = motion_endings(experiment.layout.dofs()[i]);
+    for (const std::string& ending : std::span(endings).first(stage_ == Stage::statics ? 1 : 3)) {
+      names_.push_back(label + ending);
+    }
   }
 }
 
@@ -74,6 +61,19 @@ void Columns::name_substructures(const Layout& layout, const Assembly& assembly)
     for (const int dof : member.part.placement.dofs) {
       names_.push_back(member.part.name + "_" + layout.label(dof, '_') +
                        force_ending(layout.dofs()[dof]));
+    }
+  }
+  for (const Assembly::Member& member : assembly.members()) {
+    const Description& node = member.part.substructure->describe();
+    if (!node.measures_motion) continue;
+    measuring_.push_back(&member - assembly.members().data());
+    for (const Point& point : node.points) {
+      for (const Dof dof : point.dofs) {
+        for (const char* which : {"commanded", "measured"}) {
+          names_.push_back(fmt::format("{}_{}_{}_{}_{}", member.part.name, point.name, name_of(dof),
+                                       which, si_suffix(displacement_dimension(dof))));
+        }
+      }
     }
   }
   for (const Assembly::Member& member : assembly.members()) {
@@ -108,6 +108,13 @@ void Columns::fill(const Step& step, std::span<double> row) const {
     }
   }
   for (const double force : step.assembly.attached_forces()) *cell++ = force;
+  for (const std::size_t index : measuring_) {
+    const Assembly::Member& member = step.assembly.members()[index];
+    for (std::size_t i = 0; i < member.answer->force.size(); ++i) {
+      *cell++ = member.command.motion.displacement[i];
+      *cell++ = member.answer->measured.displacement[i];
+    }
+  }
   for (const double input : step.loading.command.inputs) *cell++ = input;
   for (const double output : step.assembly.outputs()) *cell++ = output;
 }

@@ -33,6 +33,7 @@ class Columns {
   std::vector<std::string> names_;
   std::vector<std::size_t> ground_axes_;
   std::vector<int> reaction_dofs_;
+  std::vector<std::size_t> measuring_;  // The members that measure their motion.
 };
 
 }  // namespace seam

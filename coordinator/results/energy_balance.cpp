@@ -62,13 +62,17 @@ void EnergyBalance::observe(const Step& step) {
   most_supplied_ = std::max(most_supplied_, std::abs(initial_ + input_));
 }
 
+double EnergyBalance::work_on(const Assembly::Member& member) const {
+  const double* first = attached_work_.data() + member.first_force;
+  return std::accumulate(first, first + member.part.placement.dofs.size(), 0.0);
+}
+
 Energies EnergyBalance::energies() const {
   Energies energies{initial_, input_, kinetic(), damping_, {}, imbalance()};
   // With no input at all, the energy comes from a preloaded or an active substructure.
   double scale = std::max(most_supplied_, energies.kinetic + energies.damping);
   for (const Assembly::Member& member : assembly_.members()) {
-    const double* first = attached_work_.data() + member.first_force;
-    const double work = std::accumulate(first, first + member.part.placement.dofs.size(), 0.0);
+    const double work = work_on(member);
     energies.substructures.emplace_back(member.part.name, work);
     scale = std::max(scale, std::abs(work));
   }

@@ -13,6 +13,13 @@ class EnergyBalance final : public Observer {
 
   void observe(const Step& step) override;
   Energies energies() const;
+  double work_on(const Assembly::Member& member) const;
+  /// The most energy that had come in at any time.
+  double most_supplied() const { return most_supplied_; }
+
+  // Of the last step seen.
+  const Vector& displacement() const { return displacement_; }
+  const Vector& velocity() const { return velocity_; }
 
  private:
   double kinetic() const;

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "coordinator/observer.hpp"
-#include "coordinator/results/background_writer.hpp"
 #include "coordinator/structure.hpp"
 #include "core/files/append_file.hpp"
+#include "core/files/background_writer.hpp"
 #include "proto/journal_format.hpp"
 
 namespace seam {

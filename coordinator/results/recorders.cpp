@@ -4,7 +4,9 @@ namespace seam {
 
 Recorders::Recorders(const std::filesystem::path& folder, const Structure& structure,
                      const std::string& run_id)
-    : journal_(folder, structure, run_id), energy_(structure.equation(), structure.assembly()) {
+    : journal_(folder, structure, run_id),
+      energy_(structure.equation(), structure.assembly()),
+      tracking_(structure, energy_) {
   const Experiment& experiment = structure.experiment();
   const bool is_dynamic = experiment.analysis.is_dynamic();
   main_table_.emplace(folder, structure, is_dynamic ? Stage::dynamics : Stage::statics,
@@ -15,7 +17,7 @@ Recorders::Recorders(const std::filesystem::path& folder, const Structure& struc
 }
 
 std::vector<Observer*> Recorders::observers() {
-  std::vector<Observer*> all = {&journal_, &*main_table_, &energy_, &clock_};
+  std::vector<Observer*> all = {&journal_, &*main_table_, &energy_, &clock_, &tracking_};
   if (static_table_) all.insert(all.begin(), &*static_table_);
   return all;
 }
@@ -26,6 +28,7 @@ void Recorders::fill(Summary& summary) const {
   summary.step_times = clock_.times();
   summary.peaks = main_table_->peaks();
   summary.energy = energy_.energies();
+  tracking_.add_figures(summary.remarks);
 }
 
 }  // namespace seam

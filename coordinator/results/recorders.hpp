@@ -7,6 +7,7 @@
 #include "coordinator/results/journal_writer.hpp"
 #include "coordinator/results/response_table.hpp"
 #include "coordinator/results/step_clock.hpp"
+#include "coordinator/results/tracking.hpp"
 
 namespace seam {
 
@@ -18,6 +19,8 @@ class Recorders {
             const std::string& run_id);
 
   std::vector<Observer*> observers();
+  const EnergyBalance& energy() const { return energy_; }
+  std::size_t columns() const { return main_table_->peaks().size(); }
   void fill(Summary& summary) const;
 
  private:
@@ -26,6 +29,7 @@ class Recorders {
   std::optional<ResponseTable> static_table_;
   EnergyBalance energy_;
   StepClock clock_;
+  Tracking tracking_;
 };
 
 }  // namespace seam

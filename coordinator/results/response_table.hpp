@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "coordinator/results/background_writer.hpp"
 #include "coordinator/results/columns.hpp"
 #include "coordinator/results/summary.hpp"
+#include "core/files/background_writer.hpp"
 #include "core/files/table_writer.hpp"
 
 namespace seam {

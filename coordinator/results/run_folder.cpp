@@ -5,7 +5,6 @@
 #include <random>
 
 #include <fcntl.h>
-#include <fmt/chrono.h>
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/spdlog.h>
 #include <sys/file.h>
@@ -13,6 +12,7 @@
 
 #include "core/error.hpp"
 #include "core/files/append_file.hpp"
+#include "core/files/new_folder.hpp"
 
 namespace seam {
 namespace {
@@ -23,31 +23,12 @@ constexpr const char* log_name = "run.log";
 constexpr const char* summary_name = "summary.json";
 constexpr const char* summary_room_name = "summary.json.part";
 
-std::string time_stamp() {
-  return fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
-}
-
-bool make_folder(const fs::path& folder) {
-  std::error_code failure;
-  const bool is_new = fs::create_directories(folder, failure);
-  if (failure) {
-    const bool is_full = failure == std::errc::no_space_on_device;
-    throw Error(is_full ? ErrorKind::system : ErrorKind::input,
-                "Cannot make the folder {}: {}. Choose another with --out.", folder.string(),
-                failure.message());
-  }
-  return is_new;
-}
-
 fs::path make_default_folder(const fs::path& experiment) {
   const fs::path name =
       experiment.stem() == "experiment"
           ? fs::weakly_canonical(fs::absolute(experiment)).parent_path().filename()
           : experiment.stem();
-  const std::string stem = fmt::format("runs/{}-{}", name.string(), time_stamp());
-  fs::path folder = stem;
-  for (int copy = 2; !make_folder(folder); ++copy) folder = fmt::format("{}-{}", stem, copy);
-  return folder;
+  return make_dated_folder("runs", name);
 }
 
 }  // namespace

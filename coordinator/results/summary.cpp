@@ -15,6 +15,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int summary_format_version = 1;
 constexpr std::size_t most_peaks_shown = 12;
+constexpr std::size_t most_figures_shown = 60;
 
 const char* name_of(Status status) {
   return status == Status::completed ? "completed"
@@ -119,6 +120,11 @@ std::string to_text(const Summary& summary) {
   text += fmt::format("Energy: {:.6g} J came in; the balance is off by {:.2g}%\n",
                       summary.energy.initial + summary.energy.input,
                       100.0 * summary.energy.relative_error);
+  for (const auto& [name, value] :
+       std::span(summary.remarks.figures)
+           .first(std::min(summary.remarks.figures.size(), most_figures_shown))) {
+    text += fmt::format("  {} = {:.4g}\n", name, value);
+  }
   for (const std::string& warning : summary.remarks.warnings) text += "Warning: " + warning + "\n";
   return text + fmt::format("Results: {}\n", summary.folder.string());
 }

@@ -105,6 +105,8 @@ Assembly::Assembly(std::vector<Point> points, std::vector<Part> parts)
     description_.needs_ground_motion |= own.needs_ground_motion;
     description_.can_revert &= own.can_revert;
     description_.can_reset &= own.can_reset;
+    description_.is_hardware |= own.is_hardware;
+    description_.is_real_time |= own.is_real_time;
     member.part = std::move(part);
     members_.push_back(std::move(member));
   }
@@ -122,7 +124,11 @@ void Assembly::for_each_member(Action action) {
 }
 
 Declaration Assembly::start(const Setup& setup) {
-  for_each_member([&](Member& member, Substructure& part) { member.declared = part.start(setup); });
+  for_each_member([&](Member& member, Substructure& part) {
+    Setup own = setup;
+    own.present_displacement = member.part.present_displacement;
+    member.declared = part.start(own);
+  });
   for_each_member([](Member& member, Substructure&) { settle_stiffness(member); });
   const std::size_t forces = attached_dofs_.size();
   const std::size_t size = correction_.size();
@@ -154,6 +160,20 @@ void Assembly::ask(const Command& command) {
   });
 }
 
+const Vector& Assembly::force_at_command(const Member& member) {
+  const Answer& own = *member.answer;
+  if (own.measured.displacement.empty() || member.part.substructure->describe().is_real_time)
+    return own.force;
+  if (!all_finite(own.measured.displacement)) {
+    throw Error(ErrorKind::numerical, "It measured a displacement that is NaN or infinite.");
+  }
+  gap_ = member.command.motion.displacement;
+  add_scaled(-1.0, own.measured.displacement, gap_);
+  own_force_ = own.force;
+  member.declared.in_slow_motion().stiffness.add_product(gap_, own_force_);
+  return own_force_;
+}
+
 const Answer& Assembly::answer() {
   for_each_member([&](Member& member, Substructure& part) {
     const Answer& own = *(member.answer = &part.answer());
@@ -162,7 +182,7 @@ const Answer& Assembly::answer() {
                   all_finite(own.force) ? "an output" : "a force");
     }
     member.part.placement.force_map.multiply(
-        own.force, std::span(attached_forces_).subspan(member.first_force));
+        force_at_command(member), std::span(attached_forces_).subspan(member.first_force));
     std::ranges::copy(own.outputs, answer_.outputs.data() + member.first_output);
   });
   std::ranges::fill(answer_.force, 0.0);

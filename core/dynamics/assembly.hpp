@@ -32,6 +32,7 @@ struct Part {
   /// Allows probing if it declares no stiffness, or with `always_probe` even if it does.
   std::optional<Probe> probe;
   bool always_probe = false;
+  Vector present_displacement;  ///< See Setup.
 };
 
 /// Runs `action`, and throws its Error on with the substructure's name in front.
@@ -47,6 +48,9 @@ void on_behalf_of(const std::string& name, Action action) {
 /// Substructures joined at points, which together are one. All are asked before any is awaited.
 /// Its inputs and outputs are those of its parts, in order, named "part.signal". Any error of a
 /// part's is thrown on with that part's name, and so is an answer that is not finite.
+///
+/// A slow specimen never quite reaches its command. Its force is corrected, by its declared
+/// stiffness, from the displacement that it measured to the one that it was told.
 class Assembly final : public Substructure {
  public:
   /// A part, and what was last exchanged with it, in its own coordinates.
@@ -80,6 +84,8 @@ class Assembly final : public Substructure {
   Remarks stop() override;
 
   const std::vector<Member>& members() const { return members_; }
+  /// To be amended before `start`.
+  Part& part(std::size_t index) { return members_[index].part; }
   /// The outputs of the last trial; zeros before the first.
   const Vector& outputs() const { return answer_.outputs; }
   /// Each member's force at the DOFs that it is attached to. After a commit, they are corrected to
@@ -92,6 +98,7 @@ class Assembly final : public Substructure {
   template <typename Action>
   void for_each_member(Action action);
   void collect_tangent();
+  const Vector& force_at_command(const Member& member);
 
   Description description_;
   std::vector<Member> members_;
@@ -103,6 +110,8 @@ class Assembly final : public Substructure {
   Answer answer_;
   Vector attached_forces_;
   Vector correction_;
+  Vector gap_;
+  Vector own_force_;
 };
 
 }  // namespace seam

@@ -97,6 +97,8 @@ Field Field::read(const std::filesystem::path& file) {
   return top;
 }
 
+const std::filesystem::path& Field::file() const { return document_->file; }
+
 std::string Field::place() const {
   const auto line = std::max<toml::source_index>(as_node(node_).source().begin.line, 1);
   return fmt::format("{}:{}", document_->file.string(), line);

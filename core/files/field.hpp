@@ -23,6 +23,7 @@ class Field {
   static Field read(const std::filesystem::path& file);
 
   const std::string& key() const { return key_; }
+  const std::filesystem::path& file() const;
   /// "file:line"
   std::string place() const;
   /// Fails with "PLACE: KEY is VALUE; expected EXPECTED. FIX"

@@ -1,4 +1,4 @@
-#include "coordinator/results/background_writer.hpp"
+#include "core/files/background_writer.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,167 @@
+#include "coordinator/earlier_run.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "core/dynamics/vectors.hpp"
+#include "core/interrupt.hpp"
+#include "core/names.hpp"
+#include "proto/journal_reader.hpp"
+
+namespace seam {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path inherited_folder(const fs::path& run_folder, std::size_t index) {
+  return run_folder / "inputs" / fmt::format("earlier{}", index + 1);
+}
+
+std::size_t find_entry(const JournalHeader& header, const Part& part) {
+  const std::vector<std::string> names = names_of(header.substructures);
+  const std::optional<std::size_t> index = find_name(names, part.name);
+  if (!index) {
+    throw Error(ErrorKind::input, "The earlier run had no substructure '{}'. {}", part.name,
+                suggest_name(names, part.name));
+  }
+  const Description& then = header.substructures[*index].description;
+  const Description& now = part.substructure->describe();
+  if (dofs_of(then.points).size() != dofs_of(now.points).size() ||
+      (now.needs_ground_motion && !then.needs_ground_motion)) {
+    throw Error(
+        ErrorKind::input,
+        "Substructure '{}' cannot be taken through the earlier run's history: its node has other "
+        "DOFs than that one had, or a mass of its own that that one had not.",
+        part.name);
+  }
+  return *index;
+}
+
+/// One substructure's command, from another's: a replacement may have other inputs.
+struct Replayed {
+  const Part& part;
+  std::size_t entry;
+  std::vector<std::optional<std::size_t>> input_sources;
+  Command command;
+
+  void take(const Command& recorded, const Vector& present_inputs) {
+    command = recorded;
+    command.inputs = present_inputs;
+    for (std::size_t i = 0; i < input_sources.size(); ++i) {
+      if (input_sources[i]) command.inputs[i] = recorded.inputs[*input_sources[i]];
+    }
+  }
+};
+
+}  // namespace
+
+EarlierRun::EarlierRun(const fs::path& folder, Structure& structure, bool is_rehearsal)
+    : structure_(structure), state_(read_final_state(folder, structure.experiment().layout)) {
+  while (fs::exists(inherited_folder(folder, journal_folders_.size()))) {
+    journal_folders_.push_back(inherited_folder(folder, journal_folders_.size()));
+  }
+  journal_folders_.push_back(folder);
+  if (state_.was_rehearsal && !is_rehearsal) {
+    throw Error(ErrorKind::input, "{} was a rehearsal, which left the specimen untouched.",
+                folder.string());
+  }
+  JournalReader journal(folder);
+  const Analysis& analysis = structure.experiment().analysis;
+  if (!analysis.is_dynamic() ||
+      (journal.header().step != 0.0 && journal.header().step != analysis.step)) {
+    throw Error(ErrorKind::input,
+                "A run after {} needs a dynamic stage with the same step, {:g} s.", folder.string(),
+                journal.header().step);
+  }
+  std::vector<Exchange> last;
+  while (const JournalStep* step = journal.next()) last = step->exchanges;
+  if (last.empty()) throw Error(ErrorKind::input, "The run in {} took no step.", folder.string());
+  for (std::size_t i = 0; i < structure.assembly().members().size(); ++i)
+    join(i, journal.header(), last, is_rehearsal);
+}
+
+void EarlierRun::join(std::size_t index, const JournalHeader& header,
+                      const std::vector<Exchange>& last, bool is_rehearsal) {
+  const Assembly::Member& member = structure_.assembly().members()[index];
+  Part& part = structure_.assembly().part(index);
+  const SubstructureEntry& listed = structure_.experiment().substructures[index];
+  const std::size_t entry = find_entry(header, part);
+  const JournalHeader::Entry& then = header.substructures[entry];
+
+  Vector gap = last[entry].committed.displacement;
+  const double size = largest_magnitude(gap);
+  member.from_structure.add_product(state_.displacement, gap, -1.0);
+  if (largest_magnitude(gap) > 1e-9 * size) {
+    listed.table.fail(
+        fmt::format("substructure '{}' is not where the earlier run's journal ends. Keep its "
+                    "points, transform and "
+                    "scales as they were then.",
+                    part.name));
+  }
+
+  const Description& node = part.substructure->describe();
+  const bool is_new_simulation = node.is_simulated && !listed.node.location.file.empty();
+  if (!node.is_hardware || is_rehearsal || is_new_simulation) return replayed_.push_back(index);
+  if (!then.description.is_hardware) {
+    listed.table.fail(
+        fmt::format("substructure '{}' is a specimen now, but was not in the earlier run, and so "
+                    "has not been through it.",
+                    part.name));
+  }
+  part.present_displacement = last[entry].command.motion.displacement;
+  if (!part.always_probe) return;
+  if (then.probed_stiffness.rows() == 0) {
+    listed.table.at("stiffness")
+        .reject("the matrix, since a probe would take a displaced specimen back to zero");
+  }
+  part.stiffness = then.probed_stiffness;
+}
+
+void EarlierRun::replay(const fs::path& folder) const {
+  JournalReader journal(folder);
+  std::vector<Replayed> parts;
+  std::vector<Vector> present_inputs;
+  Vector inputs;
+  structure_.inputs().fill(0.0, {}, inputs);
+  for (const std::size_t index : replayed_) {
+    const Assembly::Member& member = structure_.assembly().members()[index];
+    Replayed& added =
+        parts.emplace_back(Replayed{member.part, find_entry(journal.header(), member.part)});
+    const std::vector<std::string> recorded =
+        names_of(journal.header().substructures[added.entry].description.inputs);
+    for (const Signal& input : member.part.substructure->describe().inputs) {
+      added.input_sources.push_back(find_name(recorded, input.name));
+    }
+    const double* first = inputs.data() + member.first_input;
+    present_inputs.emplace_back(first, first + added.input_sources.size());
+  }
+  while (const JournalStep* step = journal.next()) {
+    if (interrupted())
+      throw Error(ErrorKind::interrupted, "Stopped while replaying {}.", folder.string());
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      parts[i].take(step->exchanges[parts[i].entry].command, present_inputs[i]);
+      on_behalf_of(parts[i].part.name, [&] { parts[i].part.substructure->ask(parts[i].command); });
+    }
+    for (const Replayed& replayed : parts) {
+      on_behalf_of(replayed.part.name, [&] {
+        replayed.part.substructure->answer();
+        replayed.part.substructure->commit(step->exchanges[replayed.entry].committed);
+      });
+    }
+  }
+}
+
+void EarlierRun::replay() const {
+  spdlog::info("Taking {} substructure(s) through the history of {}.", replayed_.size(),
+               journal_folders_.back().string());
+  for (const fs::path& folder : journal_folders_) replay(folder);
+}
+
+void EarlierRun::hand_down(const fs::path& run_folder) const {
+  for (std::size_t i = 0; i < journal_folders_.size(); ++i) {
+    fs::create_directories(inherited_folder(run_folder, i));
+    fs::copy_file(journal_folders_[i] / journal_file_name,
+                  inherited_folder(run_folder, i) / journal_file_name);
+  }
+}
+
+}  // namespace seam

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "coordinator/final_state.hpp"
+#include "coordinator/structure.hpp"
+#include "proto/journal_format.hpp"
+
+namespace seam {
+
+/// The run that a new one goes on from, and through it all those before. A specimen still is where
+/// they left it. Whatever else stands in the new run, the model of a broken specimen too, is taken
+/// through their whole history first.
+class EarlierRun {
+ public:
+  /// Checks that `structure` can go on from it, and tells the structure what its hardware and its
+  /// probes must know. Call before the structure starts. Throws Error (input).
+  EarlierRun(const std::filesystem::path& folder, Structure& structure, bool is_rehearsal);
+
+  const FinalState& state() const { return state_; }
+
+  /// Call once the structure has started.
+  void replay() const;
+  /// Puts the journals into the new run's folder, so that a third run needs only that one.
+  void hand_down(const std::filesystem::path& run_folder) const;
+
+ private:
+  void join(std::size_t index, const JournalHeader& header, const std::vector<Exchange>& last,
+            bool is_rehearsal);
+  void replay(const std::filesystem::path& folder) const;
+
+  std::vector<std::filesystem::path> journal_folders_;  // The oldest first.
+  Structure& structure_;
+  FinalState state_;
+  std::vector<std::size_t> replayed_;
+};
+
+}  // namespace seam
