@@ -6,9 +6,14 @@
 #include "cli/commands.hpp"
 #include "cli/node_kinds.hpp"
 #include "cli/serve_openfresco.hpp"
+#include "coordinator/results/run_folder.hpp"
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "core/names.hpp"
+#include "substructure_server/clients.hpp"
+#include "substructure_server/hardware/lab_node.hpp"
+#include "substructure_server/hardware/operator_desk.hpp"
+#include "substructure_server/labview/substructure_site.hpp"
 #include "substructure_server/server.hpp"
 
 namespace seam {
@@ -22,29 +27,81 @@ struct ServeArguments {
   OpenFrescoService openfresco;
 };
 
-int serve_grpc(const ServeArguments& arguments) {
-  arguments.openfresco.refuse_options();
-  SubstructureFactory factory = load_node(arguments.node);
-  catch_interrupts();
-  NodeServer server(std::move(factory), arguments.listen);
-  fmt::print("{}\n", server.address());
+void announce(const ServeArguments& arguments, const std::string& address) {
+  fmt::print("{}\n", address);
   std::fflush(stdout);
-  spdlog::info("Serving {} at {}. Ctrl-C stops it.", arguments.node.string(), server.address());
+  spdlog::info("Serving {} at {}. Ctrl-C stops it.", arguments.node.string(), address);
+}
+
+int serve_grpc(const ServeArguments& arguments, const SubstructureFactory& factory) {
+  arguments.openfresco.refuse_options(/*allows_units_and_step=*/false);
+  NodeServer server(factory, arguments.listen);
+  announce(arguments, server.address());
   server.serve_until(interrupted);
   spdlog::info("Stopping.");
   return 0;
 }
 
-int serve_openfresco(const ServeArguments& arguments) {
-  return arguments.openfresco.serve(arguments.node, arguments.listen);
+Address listening_address(const ServeArguments& arguments) {
+  const std::optional<Address> address = Address::parse(arguments.listen);
+  if (!address) {
+    throw Error(ErrorKind::input, "--listen is '{}'; expected HOST:PORT, such as 127.0.0.1:8090.",
+                arguments.listen);
+  }
+  return *address;
+}
+
+Description describe_steppable(const ServeArguments& arguments,
+                               const SubstructureFactory& factory) {
+  const std::unique_ptr<Substructure> sample = factory();
+  if (sample->batch_solver()) {
+    throw Error(ErrorKind::input, "{} is a batch solver, which cannot be stepped.",
+                arguments.node.string());
+  }
+  Description description = sample->describe();
+  sample->stop();
+  return description;
+}
+
+int serve_openfresco(const ServeArguments& arguments, const SubstructureFactory& factory) {
+  return arguments.openfresco.serve(arguments.node, factory, describe_steppable(arguments, factory),
+                                    listening_address(arguments));
+}
+
+int serve_labview(const ServeArguments& arguments, const SubstructureFactory& factory) {
+  arguments.openfresco.refuse_options(/*allows_units_and_step=*/true);
+  const auto& request = arguments.openfresco.request;
+  if (request.step && *request.step <= 0.0) {
+    throw Error(ErrorKind::input, "--step is {}; expected seconds, above 0.", *request.step);
+  }
+  const labview::ServeOptions options{ConsistentUnits::parse(request.units.value_or("N,m")),
+                                      request.step};
+  labview::check_servable(describe_steppable(arguments, factory));
+  TcpListener listener(listening_address(arguments));
+  announce(arguments, listener.address().text());
+  if (!listener.is_loopback())
+    spdlog::warn("This protocol has no security: whoever reaches the port can move the node.");
+  serve_clients(listener, [&](TcpConnection client) {
+    labview::serve_substructure(std::move(client), factory, options);
+  });
+  return 0;
 }
 
 struct Protocol {
   std::string name;
-  int (*serve)(const ServeArguments& arguments);
+  int (*serve)(const ServeArguments& arguments, const SubstructureFactory& factory);
+  bool takes_address;
 };
 
-const std::vector<Protocol> protocols = {{"grpc", serve_grpc}, {"openfresco", serve_openfresco}};
+const std::vector<Protocol> protocols = {{"grpc", serve_grpc, false},
+                                         {"openfresco", serve_openfresco, true},
+                                         {"labview", serve_labview, true}};
+
+SubstructureFactory reach_node(const std::string& node) {
+  const NodeRequest request{.name = node, .location = NodeLocation::parse(node)};
+  if (request.location.address.empty()) return load_node(request.location.file);
+  return [request] { return std::move(open_nodes({request}, {.run_id = new_run_id()}).front()); };
+}
 
 int serve(const ServeArguments& arguments) {
   if (arguments.quiet) spdlog::set_level(spdlog::level::err);
@@ -54,7 +111,14 @@ int serve(const ServeArguments& arguments) {
     throw Error(ErrorKind::input, "--protocol: '{}' is unknown. {}", arguments.protocol,
                 suggest_name(names, arguments.protocol));
   }
-  return protocols[*chosen].serve(arguments);
+  const Protocol& protocol = protocols[*chosen];
+  const SubstructureFactory factory =
+      protocol.takes_address ? reach_node(arguments.node) : load_node(arguments.node);
+  catch_interrupts();
+  std::optional<lab::OperatorDesk> desk;
+  const auto* rig = factory.target<lab::LabFactory>();
+  if (rig != nullptr && !arguments.quiet) desk.emplace(rig->laboratory);
+  return protocol.serve(arguments, factory);
 }
 
 Subcommand serve_command() {
@@ -63,12 +127,13 @@ Subcommand serve_command() {
       "serve",
       "Serve a substructure to coordinators, and print its address",
       "seam serve examples/mr-frame/damper.toml --listen 127.0.0.1:7410",
-      {{"NODE", &arguments->node, "A node file or a model; for openfresco also HOST:PORT"},
+      {{"NODE", &arguments->node, "A node file or a model; for the older protocols also HOST:PORT"},
        {"--listen", &arguments->listen,
         "A loopback address; port 0 picks a free one (default: 127.0.0.1:7410)", "HOST:PORT"},
-       {"--quiet", &arguments->quiet, "Log nothing but the error that ends the program"},
+       {"--quiet", &arguments->quiet,
+        "Log nothing but the error that ends the program, and take no operator's commands"},
        {"--protocol", &arguments->protocol,
-        "grpc (default), or openfresco for OpenSees' genericClient, with the options below",
+        "grpc (default); openfresco, for OpenSees' genericClient; or labview, for UI-SIMCOR",
         "NAME"}},
       [arguments] { return serve(*arguments); }};
   command.add(arguments->openfresco.arguments());

@@ -4,23 +4,14 @@
 
 #include <spdlog/spdlog.h>
 
-#include "cli/node_kinds.hpp"
 #include "cli/record_arguments.hpp"
-#include "coordinator/results/run_folder.hpp"
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "core/names.hpp"
 #include "substructure_server/openfresco/element_server.hpp"
-#include "transport/nodes.hpp"
 
 namespace seam {
 namespace {
-
-SubstructureFactory factory_for(const std::string& node) {
-  const NodeRequest request{.name = node, .location = NodeLocation::parse(node)};
-  if (request.location.address.empty()) return load_node(request.location.file);
-  return [request] { return std::move(open_nodes({request}, {.run_id = new_run_id()}).front()); };
-}
 
 std::string list_dofs(const Description& node) {
   std::vector<std::string> names;
@@ -47,33 +38,23 @@ std::vector<Argument> OpenFrescoService::arguments() {
   return all;
 }
 
-void OpenFrescoService::refuse_options() const {
-  if (request.units || request.step || request.record || request.scale || request.pga ||
-      request.direction || request.still_ground || !request.inputs.empty() || once) {
+void OpenFrescoService::refuse_options(bool allows_units_and_step) const {
+  if (request.record || request.scale || request.pga || request.direction || request.still_ground ||
+      !request.inputs.empty() || once) {
     throw Error(ErrorKind::input,
-                "--units, --input, --step, --once and the record's options need --protocol "
-                "openfresco. Over gRPC the coordinator brings all of these.");
+                "--input, --once and the record's options need --protocol openfresco.");
+  }
+  if (!allows_units_and_step && (request.units || request.step)) {
+    throw Error(ErrorKind::input,
+                "--units and --step need --protocol openfresco or labview. Over gRPC the "
+                "coordinator brings both.");
   }
 }
 
-int OpenFrescoService::serve(const std::string& node, const std::string& listen) const {
-  const std::optional<Address> address = Address::parse(listen);
-  if (!address) {
-    throw Error(ErrorKind::input, "--listen is '{}'; expected HOST:PORT, such as 127.0.0.1:8090.",
-                listen);
-  }
-  const SubstructureFactory factory = factory_for(node);
-  const Description description = [&] {
-    const std::unique_ptr<Substructure> sample = factory();
-    const Description copy = sample->describe();
-    if (sample->batch_solver()) {
-      throw Error(ErrorKind::input, "{} is a batch solver, which cannot be stepped.", node);
-    }
-    sample->stop();
-    return copy;
-  }();
+int OpenFrescoService::serve(const std::string& node, const SubstructureFactory& factory,
+                             const Description& description, const Address& address) const {
   using Server = openfresco::ElementServer;
-  Server server(factory, request.resolve(description), *address);
+  Server server(factory, request.resolve(description), address);
   catch_interrupts();
   fmt::print("{}\n", server.address().text());
   std::fflush(stdout);

@@ -2,6 +2,7 @@
 
 #include "cli/command_line.hpp"
 #include "substructure_server/openfresco/element_request.hpp"
+#include "transport/address.hpp"
 
 namespace seam {
 
@@ -12,9 +13,10 @@ struct OpenFrescoService {
 
   std::vector<Argument> arguments();
   /// Throws Error (input) if any of them is given. For the other protocols.
-  void refuse_options() const;
-  /// `node` is a file or an address. Returns the exit status.
-  int serve(const std::string& node, const std::string& listen) const;
+  void refuse_options(bool allows_units_and_step) const;
+  /// `node` is for messages. Returns the exit status.
+  int serve(const std::string& node, const SubstructureFactory& factory,
+            const Description& description, const Address& address) const;
 };
 
 }  // namespace seam

@@ -1,0 +1,204 @@
+#include "substructure_server/hardware/lab_node.hpp"
+
+#include "core/dynamics/vectors.hpp"
+#include "core/error.hpp"
+#include "core/names.hpp"
+#include "core/signals/drift_free.hpp"
+#include "substructure_server/hardware/adapters/adapters.hpp"
+#include "substructure_server/hardware/simulated_rig.hpp"
+#include "substructure_server/udp.hpp"
+
+namespace seam::lab {
+namespace {
+
+Description description_of(const LabSettings& settings) {
+  const bool is_simulated = settings.controller.is_simulated();
+  Description description{.kind = is_simulated ? "simulated rig" : "laboratory rig",
+                          .points = settings.points,
+                          .needs_ground_motion = settings.table.has_value(),
+                          .measures_motion = true,
+                          .is_hardware = true,
+                          .is_real_time = settings.motion.mode == MotionSettings::Mode::real_time,
+                          .is_simulated = is_simulated,
+                          .can_rehearse = settings.model != nullptr};
+  for (const SignalChannel& input : settings.channels.inputs) {
+    description.inputs.push_back({input.name, input.unit, input.resting_value});
+  }
+  description.inputs.insert(description.inputs.end(), settings.load_inputs.begin(),
+                            settings.load_inputs.end());
+  for (const SignalChannel& output : settings.channels.outputs)
+    description.outputs.push_back({output.name, output.unit});
+  for (const Actuator& actuator : settings.channels.actuators) {
+    description.outputs.push_back({actuator.name + "_extension", actuator.displacement_unit()});
+    description.outputs.push_back({actuator.name + "_load", actuator.force_unit()});
+  }
+  return description;
+}
+
+/// The same rig in simulation, with no limits to stop it from showing what it would need.
+std::shared_ptr<Laboratory> rehearsal_of(const Laboratory& real) {
+  LabSettings settings = real.settings();
+  if (!settings.model)
+    throw Error(ErrorKind::input, "To rehearse, its node file needs a model of the specimen.");
+  settings.controller.protocol = "simulated";
+  settings.simulation.arms_itself = true;
+  settings.simulation.keeps_wall_time = false;
+  settings.log_folder.clear();
+  settings.trigger.reset();
+  for (Actuator& actuator : settings.channels.actuators) actuator.limits = {};
+  for (SignalChannel& output : settings.channels.outputs) output.range = {};
+  return LabFactory::of(std::move(settings)).laboratory;
+}
+
+class LabNode final : public LocalSubstructure {
+ public:
+  explicit LabNode(std::shared_ptr<Laboratory> laboratory)
+      : LocalSubstructure(description_of(laboratory->settings())),
+        real_(std::move(laboratory)),
+        settings_(real_->settings()),
+        kinematics_(settings_.kinematics),
+        dofs_(dofs_of(settings_.points)),
+        actuators_(Motion::at_rest(settings_.channels.actuators.size())),
+        ground_(dofs_.size(), DriftFreeIntegral(settings_.table ? settings_.table->corner : 0.0)),
+        last_ground_(dofs_.size()),
+        base_(Motion::at_rest(dofs_.size())) {}
+
+  ~LabNode() override { stop(); }
+
+  Declaration start(const Setup& setup) override {
+    if (describe().is_real_time) ticks_in_step(setup.step, settings_.controller.tick);
+    const Declaration declared = declare(setup.step);
+    Motion present = base_;
+    if (!setup.present_displacement.empty()) present.displacement = setup.present_displacement;
+    kinematics_.to_actuators(present, actuators_);
+    for (std::size_t i = 0; i < actuators_.displacement.size(); ++i) {
+      if (settings_.channels.actuators[i].controls_force) actuators_.displacement[i] = 0.0;
+    }
+    auto laboratory = setup.rehearsal ? rehearsal_of(*real_) : real_;
+    laboratory->begin_run(setup.step, actuators_.displacement);
+    laboratory_ = std::move(laboratory);
+    return declared;
+  }
+
+  void commit(const Motion&) override {}
+
+  Remarks stop() override {
+    if (!laboratory_) return {};
+    const Channels with_real_limits = real_->status().channels;
+    return std::exchange(laboratory_, nullptr)->end_run(with_real_limits);
+  }
+
+ private:
+  Declaration declare(double step) const {
+    Declaration declared = settings_.model ? settings_.model()->start({step}) : Declaration{};
+    // A slow test shows the specimen neither the velocity nor the acceleration of the analysis.
+    if (!describe().is_real_time) declared = {{declared.in_slow_motion().stiffness}};
+    for (const auto matrix : {&Matrices::stiffness, &Matrices::damping, &Matrices::mass}) {
+      if ((settings_.declared.*matrix).rows() > 0)
+        declared.step.*matrix = settings_.declared.*matrix;
+    }
+    return declared;
+  }
+
+  /// A shaking table moves by the ground's motion too.
+  void move_ground(const Command& command) {
+    for (std::size_t i = 0; i < dofs_.size(); ++i) {
+      const double acceleration = command.ground_acceleration[axis_of(dofs_[i])];
+      ground_[i].advance((std::exchange(last_ground_[i], acceleration) + acceleration) / 2.0,
+                         command.time_step);
+      base_.displacement[i] = ground_[i].displacement();
+      base_.velocity[i] = ground_[i].velocity();
+      base_.acceleration[i] = ground_[i].acceleration(acceleration);
+    }
+  }
+
+  void set_goal(const Command& command) {
+    absolute_ = command.motion;
+    add_motion(1.0, absolute_);
+    kinematics_.to_actuators(absolute_, actuators_);
+    goal_.target.actuators = actuators_.displacement;
+    goal_.velocity = actuators_.velocity;
+    goal_.acceleration = actuators_.acceleration;
+    goal_.target.inputs.assign(command.inputs.begin(),
+                               command.inputs.begin() + std::ssize(settings_.channels.inputs));
+    for (std::size_t i = 0; i < settings_.channels.actuators.size(); ++i) {
+      const Actuator& actuator = settings_.channels.actuators[i];
+      if (!actuator.controls_force) continue;
+      goal_.target.actuators[i] =
+          actuator.load_input ? command.inputs[*actuator.load_input] : actuator.load;
+      goal_.velocity[i] = goal_.acceleration[i] = 0.0;
+    }
+  }
+
+  void add_motion(double factor, Motion& motion) const {
+    for (const auto part : {&Motion::displacement, &Motion::velocity, &Motion::acceleration}) {
+      add_scaled(factor, base_.*part, motion.*part);
+    }
+  }
+
+  void respond(const Command& command, Answer& answer) override {
+    if (!command.final)
+      throw Error(ErrorKind::safety, "A specimen cannot take a trial that is not final.");
+    if (settings_.table) move_ground(command);
+    set_goal(command);
+    const Arrival& arrival = laboratory_->step(goal_, command);
+    const Reading& reading = arrival.reading;
+
+    actuators_.displacement = reading.displacement;
+    actuators_.velocity = arrival.velocity;
+    actuators_.acceleration = arrival.acceleration;
+    answer.measured = absolute_;
+    kinematics_.to_interface(actuators_, answer.measured);
+    kinematics_.restoring_force(reading.force, answer.force);
+    for (std::size_t i = 0; settings_.table && i < dofs_.size(); ++i) {
+      const std::vector<std::size_t>& accelerometers = settings_.table->accelerometers;
+      if (!accelerometers.empty())
+        answer.measured.acceleration[i] = reading.outputs[accelerometers[i]];
+      answer.force[i] -= settings_.table->fixture_mass * answer.measured.acceleration[i];
+    }
+    add_motion(-1.0, answer.measured);
+
+    auto output = std::ranges::copy(reading.outputs, answer.outputs.begin()).out;
+    for (std::size_t i = 0; i < reading.force.size(); ++i) {
+      *output++ = reading.displacement[i];
+      *output++ = reading.force[i];
+    }
+  }
+
+  std::shared_ptr<Laboratory> real_;
+  const LabSettings& settings_;
+  std::shared_ptr<Laboratory> laboratory_;  // While a run has it: the real one, or a rehearsal's.
+  Kinematics kinematics_;
+  std::vector<Dof> dofs_;
+  Motion actuators_;
+  Goal goal_;
+
+  std::vector<DriftFreeIntegral> ground_;
+  Vector last_ground_;
+  Motion base_;
+  Motion absolute_;
+};
+
+StepTrigger trigger_to(const Address& address) {
+  return [address](std::int64_t step, double time) {
+    UdpSocket(address, UdpSocket::Role::client).send(fmt::format("step {} time {}\n", step, time));
+  };
+}
+
+}  // namespace
+
+LabFactory LabFactory::of(LabSettings settings) {
+  ControllerFactory connect = connect_to_simulated_rig(settings);
+  if (const auto adapter = find_name(names_of(adapters()), settings.controller.protocol)) {
+    connect = [settings, adapter] { return adapters()[*adapter].connect(settings); };
+  }
+  const StepTrigger trigger =
+      settings.trigger ? trigger_to(settings.trigger->address) : StepTrigger();
+  return {std::make_shared<Laboratory>(std::move(settings), std::move(connect), trigger)};
+}
+
+std::unique_ptr<Substructure> LabFactory::operator()() const {
+  return std::make_unique<LabNode>(laboratory);
+}
+
+}  // namespace seam::lab

@@ -1,0 +1,329 @@
+#include "substructure_server/hardware/laboratory.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "core/error.hpp"
+#include "core/holding.hpp"
+
+namespace seam::lab {
+namespace {
+
+constexpr double watch_interval = 0.25;
+constexpr std::chrono::milliseconds holding_interval{50};
+
+/// Ends a move whose caller has gone, which is no fault of the rig's.
+struct Abandoned {
+  std::exception_ptr cause;
+};
+
+}  // namespace
+
+Laboratory::Laboratory(LabSettings settings, ControllerFactory connect, StepTrigger trigger)
+    : settings_(std::move(settings)),
+      connect_(std::move(connect)),
+      trigger_(std::move(trigger)),
+      status_{.channels = settings_.channels} {}
+
+Laboratory::~Laboratory() {
+  watch_ = {};
+  if (rig_) rig_->halt();
+}
+
+/// With `mutex_` held.
+void Laboratory::note(const std::string& event) {
+  if (log_) log_->event(event);
+}
+
+/// With `rig_mutex_` held.
+void Laboratory::publish() {
+  const std::optional<Instant> coast_time = rig_->coast_time();
+  const std::lock_guard lock(mutex_);
+  if (rig_->servo().guard().is_connected()) status_.reading = rig_->servo().guard().reading();
+  status_.step = rig_->servo().step();
+  const bool wakes_watch = coast_time && !coast_time_;
+  coast_time_ = coast_time;
+  if (wakes_watch) changed_.notify_all();
+}
+
+void Laboratory::trip(const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  if (status_.state == State::holding) return;
+  status_.state = State::holding;
+  status_.reason = reason;
+  note("Holding: " + reason);
+  if (is_attended_) spdlog::error("HOLDING. {} Type release, end or help.", reason);
+}
+
+/// With `rig_mutex_` held. Whatever goes wrong, the rig comes to rest, and holds.
+template <typename Action>
+void Laboratory::drive_rig(Action action) {
+  try {
+    action();
+    publish();
+  } catch (const Abandoned& abandoned) {
+    rig_->halt();
+    publish();
+    std::rethrow_exception(abandoned.cause);
+  } catch (const std::exception& error) {
+    rig_->halt();
+    trip(error.what());
+    publish();
+    throw;
+  }
+}
+
+void Laboratory::set_attended(bool is_attended) {
+  const std::lock_guard lock(mutex_);
+  is_attended_ = is_attended;
+  changed_.notify_all();
+}
+
+void Laboratory::arm() {
+  if (const Status now = status(); now.state != State::disarmed) {
+    throw Error(ErrorKind::input, "The rig is {}.",
+                now.state == State::armed ? "armed already" : "holding; release it first");
+  }
+  const std::lock_guard rig_lock(rig_mutex_);
+  if (!rig_) {
+    const std::lock_guard lock(mutex_);
+    if (!settings_.log_folder.empty()) {
+      spdlog::info("The laboratory's log is in {}.",
+                   log_.emplace(settings_.log_folder, settings_.channels).folder().string());
+    }
+    rig_.emplace(settings_, connect_, trigger_, log_ ? &*log_ : nullptr);
+    rig_->servo().checkpoint = [this] {
+      if (holds_ != holds_seen_)
+        throw Error(ErrorKind::safety, "The operator has stopped the rig.");
+      try {
+        report_holding();
+      } catch (const Error&) {
+        throw Abandoned{std::current_exception()};
+      }
+    };
+    for (std::size_t i = 0; i < status_.channels.actuators.size(); ++i) {
+      rig_->servo().guard().limits(i) = status_.channels.actuators[i].limits;
+    }
+    if (settings_.runs_on_wall_time())
+      watch_ = std::jthread([this](const std::stop_token& stop) { keep_watch(stop); });
+  }
+  holds_seen_ = holds_;
+  try {
+    rig_->make_ready();
+  } catch (const Abandoned& abandoned) {
+    std::rethrow_exception(abandoned.cause);
+  }
+  publish();
+  const std::lock_guard lock(mutex_);
+  if (status_.state == State::disarmed) status_.state = State::armed;
+  note("Armed.");
+  changed_.notify_all();
+}
+
+void Laboratory::hold() {
+  trip("The operator has stopped the rig.");
+  ++holds_;
+  const std::lock_guard rig_lock(rig_mutex_);
+  if (!rig_) return;
+  rig_->halt();
+  publish();
+}
+
+void Laboratory::release() {
+  if (status().state != State::holding) throw Error(ErrorKind::input, "The rig is not holding.");
+  const std::lock_guard rig_lock(rig_mutex_);
+  holds_seen_ = holds_;
+  if (rig_) drive_rig([&] { rig_->make_ready(); });
+  const std::lock_guard lock(mutex_);
+  if (holds_ != holds_seen_) return;
+  const bool run_waits = run_ && run_->has_moved && run_->failure.empty();
+  status_.state = run_waits ? State::armed : State::disarmed;
+  status_.reason.clear();
+  note("Released.");
+  changed_.notify_all();
+}
+
+void Laboratory::end() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!run_) throw Error(ErrorKind::input, "There is no run to end.");
+    run_->failure = "The laboratory's operator has ended the run. " + status_.reason;
+    note("The operator has ended the run.");
+    changed_.notify_all();
+  }
+  hold();
+}
+
+template <typename Action>
+void Laboratory::retreat(const char* what, Action action) {
+  const auto refuse_under_way = [&] {
+    const std::lock_guard lock(mutex_);
+    if (run_ && status_.state == State::armed)
+      throw Error(ErrorKind::input, "A run is under way. Hold it first.");
+  };
+  refuse_under_way();
+  const std::lock_guard rig_lock(rig_mutex_);
+  refuse_under_way();
+  if (!rig_ || !rig_->has_been_ready()) {
+    throw Error(ErrorKind::input, "The rig has never been armed, and so has not moved.");
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    note(what);
+  }
+  holds_seen_ = holds_;
+  drive_rig(action);
+}
+
+void Laboratory::return_to_zero() {
+  retreat("Returning to zero.", [&] { rig_->return_to_zero(); });
+}
+
+void Laboratory::unload() {
+  retreat("Unloading.", [&] { rig_->unload(); });
+}
+
+void Laboratory::change_limits(std::size_t actuator, const Limits& limits) {
+  const std::lock_guard rig_lock(rig_mutex_);
+  if (rig_) rig_->servo().guard().limits(actuator) = limits;
+  const std::lock_guard lock(mutex_);
+  Actuator& changed = status_.channels.actuators[actuator];
+  changed.limits = limits;
+  note(fmt::format("The limits of '{}' are now: {}.", changed.name, describe(limits)));
+}
+
+Laboratory::Status Laboratory::status() const {
+  const std::lock_guard lock(mutex_);
+  Status status = status_;
+  status.has_run = run_.has_value();
+  return status;
+}
+
+void Laboratory::begin_run(double step, Vector present) {
+  const std::lock_guard lock(mutex_);
+  if (run_) throw Error(ErrorKind::safety, "The rig serves one run at a time, and another has it.");
+  run_ = {step, std::move(present)};
+  note("A run has begun.");
+}
+
+void Laboratory::await_permission() {
+  if (settings_.controller.is_simulated() && settings_.simulation.arms_itself &&
+      status().state == State::disarmed)
+    arm();
+  std::unique_lock lock(mutex_);
+  for (bool is_first = true;; is_first = false) {
+    if (!run_->failure.empty()) throw Error(ErrorKind::safety, "{}", run_->failure);
+    if (status_.state == State::armed) return;
+    const bool is_holding = status_.state == State::holding;
+    if (!is_attended_) {
+      throw Error(ErrorKind::safety,
+                  "{} Serve the node with `seam serve` in a terminal, where an operator can {} it.",
+                  is_holding ? status_.reason : "The rig is not armed.",
+                  is_holding ? "release" : "arm");
+    }
+    if (is_first && !is_holding) spdlog::warn("A run is waiting. Type arm to let it move the rig.");
+    const std::string reason = is_holding
+                                   ? status_.reason + " Only its operator can release or end it."
+                                   : "It waits for its operator to arm it.";
+    lock.unlock();
+    report_holding(reason);
+    lock.lock();
+    changed_.wait_for(lock, holding_interval, [&] {
+      return status_.state == State::armed || !run_->failure.empty() || !is_attended_;
+    });
+  }
+}
+
+const Arrival& Laboratory::step(const Goal& goal, const Command& command) {
+  while (true) {
+    std::unique_lock rig_lock(rig_mutex_, std::defer_lock);
+    std::unique_lock lock(mutex_);
+    if (status_.state != State::armed || !run_->failure.empty()) {
+      if (is_keeping_time_ && run_->failure.empty()) {
+        run_->failure =
+            status_.reason + " A real-time test cannot pause, so the rig was brought to rest.";
+      }
+      lock.unlock();
+      await_permission();
+      continue;
+    }
+    // The watch need not wake while this step is under way.
+    if (coast_time_)
+      coast_time_ = after(now(), (is_keeping_time_ ? run_->step : 0.0) + settings_.controller.tick);
+    lock.unlock();
+    rig_lock.lock();
+    holds_seen_ = holds_;
+    lock.lock();
+    if (status_.state != State::armed) continue;
+    const bool is_first = !std::exchange(run_->has_moved, true);
+    lock.unlock();
+
+    const Arrival* arrival = nullptr;
+    try {
+      drive_rig([&] {
+        if (is_first) rig_->begin_run(run_->step, run_->present);
+        is_keeping_time_ =
+            settings_.motion.mode == MotionSettings::Mode::real_time && command.time_step > 0.0;
+        arrival = &rig_->step(goal, command);
+      });
+      return *arrival;
+    } catch (const std::exception&) {
+      if (status().state != State::holding) throw;
+    }
+  }
+}
+
+Remarks Laboratory::end_run(const Channels& judged) {
+  Remarks remarks;
+  if (run_->has_moved) {
+    const std::lock_guard rig_lock(rig_mutex_);
+    remarks = rig_->end_run();
+    for (std::size_t i = 0; i < judged.actuators.size(); ++i) {
+      compare_with_limits(judged.actuators[i], rig_->servo().demands[i], remarks);
+    }
+    publish();
+  }
+  is_keeping_time_ = false;
+  const std::lock_guard lock(mutex_);
+  if (run_->has_moved && status_.state == State::armed) status_.state = State::disarmed;
+  if (run_->has_moved && is_attended_)
+    spdlog::info("The run has ended, and the rig stays where it is.");
+  run_.reset();
+  note("The run has ended.");
+  return remarks;
+}
+
+void Laboratory::look_after_rig() {
+  const std::lock_guard rig_lock(rig_mutex_);
+  Servo& servo = rig_->servo();
+  const std::optional<Instant> coast_time = rig_->coast_time();
+  holds_seen_ = holds_;
+  try {
+    drive_rig([&] {
+      if (coast_time) {
+        if (now() >= *coast_time) rig_->coast();
+      } else if (servo.guard().is_connected() &&
+                 seconds_between(servo.due(), now()) >= watch_interval / 2.0) {
+        servo.step_to(nullptr);
+      }
+    });
+  } catch (const std::exception&) {
+    // The rig holds, and the reason waits for the next step.
+  }
+}
+
+void Laboratory::keep_watch(const std::stop_token& stop) {
+  std::optional<RealTimePriority> priority;
+  if (settings_.motion.mode == MotionSettings::Mode::real_time) priority.emplace();
+  std::unique_lock lock(mutex_);
+  while (!stop.stop_requested()) {
+    const bool is_coasting = coast_time_.has_value();
+    changed_.wait_until(lock, stop, coast_time_.value_or(after(now(), watch_interval)),
+                        [&] { return coast_time_.has_value() != is_coasting; });
+    if (coast_time_ && now() < *coast_time_) continue;
+    lock.unlock();
+    look_after_rig();
+    lock.lock();
+  }
+}
+
+}  // namespace seam::lab

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "substructure_server/hardware/rig.hpp"
+
+namespace seam::lab {
+
+/// Decides when the rig may move: only while it is armed, and for one run at a time.
+///
+///   disarmed --arm--> armed --the run ends--> disarmed
+///   any --a trip, or hold--> holding --release--> armed if a run waits, else disarmed
+///
+/// The operator's calls are never reachable from a coordinator. They throw Error if they cannot be
+/// done, and may come from any thread. Between steps, a thread of its own watches the limits and
+/// the controller, and keeps a moving rig going or brings it to rest.
+class Laboratory {
+ public:
+  enum class State { disarmed, armed, holding };
+
+  struct Status {
+    State state = State::disarmed;
+    std::string reason;  ///< Why it is holding.
+    bool has_run = false;
+    std::int64_t step = -1;
+    Channels channels;  ///< With the limits now in force.
+    Reading reading;    ///< Empty until it has been connected.
+  };
+
+  /// Connects to nothing and writes nothing until it is armed. With no log folder it keeps no log.
+  Laboratory(LabSettings settings, ControllerFactory connect, StepTrigger trigger = {});
+  ~Laboratory();
+
+  const LabSettings& settings() const { return settings_; }
+
+  // The operator's.
+  /// Without an operator nobody can arm or release, so a run that would wait for one fails.
+  void set_attended(bool is_attended);
+  void arm();
+  void hold();
+  void release();
+  /// Fails the present run. The rig holds.
+  void end();
+  void return_to_zero();
+  void unload();
+  void change_limits(std::size_t actuator, const Limits& limits);
+  Status status() const;
+
+  // A run's, from one thread.
+  /// Throws Error (safety) while another run has the rig. `present` is as for Rig::begin_run.
+  void begin_run(double step, Vector present);
+  /// Waits, with `report_holding`, for as long as the rig is disarmed or holding.
+  const Arrival& step(const Goal& goal, const Command& command);
+  /// Brings the rig to rest, and leaves it where it is. The remarks compare what the run needed
+  /// with the limits of `judged`.
+  Remarks end_run(const Channels& judged);
+
+ private:
+  struct Run {
+    double step = 0.0;
+    Vector present;
+    bool has_moved = false;
+    std::string failure;
+  };
+
+  template <typename Action>
+  void drive_rig(Action action);
+  template <typename Action>
+  void retreat(const char* what, Action action);
+  void await_permission();
+  void trip(const std::string& reason);
+  void note(const std::string& event);
+  void publish();
+  void keep_watch(const std::stop_token& stop);
+  void look_after_rig();
+
+  LabSettings settings_;
+  ControllerFactory connect_;
+  StepTrigger trigger_;
+
+  std::optional<LabLog> log_;
+
+  // Whoever holds this moves the rig. Take it before the other.
+  std::mutex rig_mutex_;
+  std::optional<Rig> rig_;
+  std::uint64_t holds_seen_ = 0;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  Status status_;
+  std::optional<Run> run_;
+  bool is_attended_ = false;
+  std::optional<Instant> coast_time_;
+  std::atomic<std::uint64_t> holds_ = 0;  // A move ends when this changes.
+
+  bool is_keeping_time_ = false;  // The run cannot wait. For its own thread alone.
+  std::jthread watch_;
+};
+
+}  // namespace seam::lab

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <thread>
+
+#include "substructure_server/hardware/laboratory.hpp"
+
+namespace seam::lab {
+
+/// The operator's commands, typed at the node's own terminal. The laboratory counts as attended
+/// until standard input ends.
+class OperatorDesk {
+ public:
+  explicit OperatorDesk(std::shared_ptr<Laboratory> laboratory);
+
+ private:
+  void obey(const std::string& line);
+  void change_limit(std::istream& words);
+  void start_retreat(void (Laboratory::*retreat)());
+
+  std::shared_ptr<Laboratory> laboratory_;
+  std::atomic<bool> is_retreating_ = false;
+  std::jthread retreat_;  // So that `hold` is heard meanwhile.
+  std::jthread reader_;
+};
+
+}  // namespace seam::lab

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "substructure_server/hardware/drive.hpp"
+
+namespace seam::lab {
+
+/// Tells cameras and data loggers that the rig has reached a step.
+using StepTrigger = std::function<void(std::int64_t step, double time)>;
+
+/// All that is done with the actuators, for runs and for the operator, with no say in whether it
+/// may be: that is the Laboratory's. For one thread at a time. Its calls throw as the guard's do,
+/// and after one has thrown `halt` must come next.
+class Rig {
+ public:
+  /// `log` may be null, and `trigger` empty. `log` and `settings` must outlive this.
+  Rig(const LabSettings& settings, ControllerFactory connect, StepTrigger trigger, LabLog* log);
+
+  Servo& servo() { return servo_; }
+
+  /// Connects if need be, and checks that the rig is within its limits. The first time, it tares.
+  void make_ready();
+  /// Until then, nothing below may be called.
+  bool has_been_ready() const { return !home_.empty(); }
+
+  /// Takes the rig's present place for the extensions `present`, from which this run counts; or, if
+  /// the last run ended at just those, goes on counting as that one did.
+  void begin_run(double step, const Vector& present);
+  /// Goes to a goal and measures, both in the run's terms: from its origin, and with the tare.
+  /// After a throw, the same goal may be given again, and no part of the way is gone twice.
+  const Arrival& step(const Goal& goal, const Command& command);
+  Remarks end_run();
+
+  std::optional<Instant> coast_time() const { return drive_ ? drive_->coast_time() : std::nullopt; }
+  void coast() { drive_->coast(); }
+  void halt();
+
+  /// Slowly, to where it was first made ready, and to no load.
+  void return_to_zero();
+  /// Slowly, until the load cells read no force.
+  void unload();
+
+ private:
+  void connect();
+  void ramp_and_hold();
+  template <typename Retreat>
+  void retreat(Retreat retreat);
+
+  const LabSettings& settings_;
+  Servo servo_;
+  StepTrigger trigger_;
+  Vector tare_;  // What a load cell reads above what is reported.
+  Vector home_;
+  Vector origin_;
+  Vector last_extensions_;
+  std::optional<Target> sent_before_failure_;
+
+  std::unique_ptr<Drive> drive_;
+  bool is_drive_at_goal_ = false;
+  std::optional<RealTimePriority> priority_;
+  Target last_target_;
+  Goal goal_;
+  Arrival arrival_;
+  bool is_repeat_ = false;
+  bool has_triggered_ = false;
+};
+
+}  // namespace seam::lab

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/real_time.hpp"
+#include "substructure_server/hardware/demand.hpp"
+#include "substructure_server/hardware/guard.hpp"
+#include "substructure_server/hardware/lab_log.hpp"
+#include "substructure_server/hardware/settings.hpp"
+
+namespace seam::lab {
+
+/// The guard on the controller's clock: one exchange a tick, each of them logged. In simulated time
+/// a tick takes no time. For one thread at a time.
+class Servo {
+ public:
+  /// `log` may be null. It and `settings` must outlive this.
+  Servo(const LabSettings& settings, ControllerFactory connect, LabLog* log);
+
+  Guard& guard() { return guard_; }
+  const Channels& channels() const { return guard_.channels(); }
+  double tick() const { return settings_.controller.tick; }
+  /// The coordinator's step, for the log.
+  void count_step() { ++step_; }
+  std::int64_t step() const { return step_; }
+
+  /// Forgets the ticks that have passed unused, so that the next ones do not come in a rush.
+  void skip_idle_ticks();
+  /// When the tick `ahead` of the next is due, by the wall clock.
+  Instant due(double ahead = 0.0) const {
+    return after(epoch_, (static_cast<double>(ticks_) + ahead) * tick());
+  }
+  /// Waits for the next tick, and sends `target`, or only reads if it is null. Leaves the reading
+  /// unchecked. Returns whether it was over a tick late.
+  bool exchange(const Target* target);
+
+  /// Called before each tick of the slow moves below. It throws to end them.
+  std::function<void()> checkpoint = [] {};
+
+  /// Moves smoothly, no faster than each actuator's speed and in no less than `least_time`.
+  void ramp(const Target& target, double least_time);
+  /// Waits until the rig is within its tolerances of the last command, and returns the mean of
+  /// several readings. Throws Error (safety) if it never is.
+  Reading settle();
+  Reading average_readings();
+  void hold_for(double seconds);
+  /// One slow tick, and the check of its reading.
+  void step_to(const Target* target);
+
+  /// The greatest change of an actuator's command in one slow tick.
+  double slow_stride(std::size_t actuator) const;
+  /// What each actuator has been asked for and has carried, since this was last cleared.
+  std::vector<Demand> demands;
+  /// While this holds the forces at which a retreat began, slow ticks check only that none grows.
+  Vector retreat_forces;
+
+ private:
+  void note_demands();
+
+  const LabSettings& settings_;
+  Guard guard_;
+  LabLog* log_;
+  Vector previous_command_;
+  Instant started_ = now();
+  Instant epoch_ = started_;
+  std::int64_t ticks_ = 0;
+  std::int64_t step_ = -1;
+};
+
+}  // namespace seam::lab
