@@ -23,11 +23,6 @@ struct Probed {
   std::vector<Linearisation::Influence> influences;
 };
 
-/// What the average-acceleration rule makes of a unit of displacement, by quantity.
-double rate_of(std::size_t quantity, double time_step) {
-  return std::pow(2.0 / time_step, static_cast<double>(quantity));
-}
-
 Vector slope(Vector ahead, const Vector& behind, double size) {
   for (std::size_t i = 0; i < ahead.size(); ++i) ahead[i] = (ahead[i] - behind[i]) / (2.0 * size);
   return ahead;
@@ -36,7 +31,7 @@ Vector slope(Vector ahead, const Vector& behind, double size) {
 /// Central differences by one quantity at each DOF. What is lost in rounding becomes zero.
 Probed probe(Stepper& stepper, double time_step, std::size_t quantity) {
   const std::size_t size = stepper.springs().size();
-  const double amount = probe_size * (quantity == 0 ? 1.0 : rate_of(quantity, time_step));
+  const double amount = probe_size * rate_of(quantity, time_step);
   const auto try_out = [&](std::size_t dof, double value) {
     Stepper::Target target{.motion = Motion::at_rest(size), .time_step = time_step};
     (target.motion.*quantities[quantity])[dof] = value;
@@ -104,6 +99,10 @@ bool differ_inside(const Model& model, const Vector& dynamic, const Vector& stat
 }
 
 }  // namespace
+
+double rate_of(std::size_t quantity, double time_step) {
+  return quantity == 0 ? 1.0 : 2.0 / time_step * rate_of(quantity - 1, time_step);
+}
 
 SparseMatrix effective_stiffness(const Matrices& matrices, double time_step) {
   if (time_step == 0.0) return matrices.stiffness;

@@ -12,7 +12,9 @@ inline constexpr std::array quantities = {&Motion::displacement, &Motion::veloci
 inline constexpr std::array derivatives = {&Matrices::stiffness, &Matrices::damping,
                                            &Matrices::mass};
 
-/// How the force follows the displacement when the average-acceleration rule ties the rates to it.
+/// How much of a quantity the average-acceleration rule ties to a unit of displacement.
+double rate_of(std::size_t quantity, double time_step);
+/// How the force then follows the displacement.
 SparseMatrix effective_stiffness(const Matrices& matrices, double time_step);
 
 /// How a model answers small motions of its interface, found by trials that are undone.

@@ -1,5 +1,7 @@
 #include "numerical_client/opensees/opensees_node.hpp"
 
+#include <utility>
+
 #include "core/dynamics/vectors.hpp"
 #include "numerical_client/opensees/linearisation.hpp"
 
@@ -79,14 +81,12 @@ class OpenSeesNode final : public Substructure {
 
   void commit(const Motion& motion) override {
     for (std::size_t axis = 0; axis < 3; ++axis) felt_gravity_[axis] += command_->gravity[axis];
-    if (has_stepped_) {
-      has_stepped_ = false;
-      if (linear_.has_inner_dynamics) prepare_kick(motion);
-      return;
+    if (!std::exchange(has_stepped_, false)) {
+      begin(motion);
+      stepper_->finish();
     }
-    begin(motion);
-    stepper_->finish();
     kick_.clear();
+    if (linear_.has_inner_dynamics && target_.time_step > 0.0) prepare_kick(motion);
     if (is_dynamic_start()) set_starting_rates(motion);
   }
 
@@ -175,16 +175,24 @@ class OpenSeesNode final : public Substructure {
   }
 
   void prepare_kick(const Motion& corrected) {
-    kick_.assign(model_.inner.size(), 0.0);
+    const Motion& solved = target_.motion;
+    Vector force(model_.interface.size());
     for (std::size_t which = 0; which < quantities.size(); ++which) {
-      const auto quantity = quantities[which];
-      for (std::size_t dof = 0; dof < model_.interface.size(); ++dof) {
-        const double change = (corrected.*quantity)[dof] - (command_->motion.*quantity)[dof];
-        (correction_.*quantity)[dof] = change;
+      Vector& change = correction_.*quantities[which] = corrected.*quantities[which];
+      add_scaled(-1.0, solved.*quantities[which], change);
+      (linear_.step.*derivatives[which]).add_product(change, force);
+    }
+    const double step = target_.time_step;
+    kick_.assign(model_.inner.size(), 0.0);
+    for (std::size_t dof = 0; dof < force.size(); ++dof) {
+      // The springs gave way in the step, and also while the influences were measured.
+      const double lost = stepper_->state().shortfall[dof] + force[dof] / stepper_->springs()[dof];
+      for (std::size_t which = 0; which < quantities.size(); ++which) {
+        const double change = (correction_.*quantities[which])[dof] + rate_of(which, step) * lost;
         const Vector& influence = linear_.within_step[which][dof].displacements;
-        const double gain = 4.0 / command_->time_step * change;
-        for (std::size_t i = 0; i < kick_.size(); ++i)
-          kick_[i] += gain * influence[model_.inner[i]];
+        for (std::size_t i = 0; i < kick_.size(); ++i) {
+          kick_[i] += 4.0 / step * change * influence[model_.inner[i]];
+        }
       }
     }
   }
