@@ -2,7 +2,7 @@
 
 #include "core/dynamics/vectors.hpp"
 #include "core/holding.hpp"
-#include "numerical_client/hermite.hpp"
+#include "core/signals/hermite.hpp"
 
 namespace seam::opensees {
 namespace {
