@@ -31,18 +31,16 @@ std::vector<Field> at_least_one(const Field& table, std::string_view key) {
 }
 
 BatchInterface read_interface(const Field& file) {
-  BatchInterface interface {
-    .length = file.unit(dimension::length), .force = file.unit(dimension::force)
-  };
+  BatchInterface result{.units = ConsistentUnits::read(file)};
   for (const Field& point : at_least_one(file, "point")) {
     point.allow_keys({"name", "dofs"});
     const std::string name = point.at("name").name();
-    if (find_name(names_of(interface.points), name)) {
+    if (find_name(names_of(result.points), name)) {
       point.at("name").reject("a name that no other point has");
     }
-    interface.points.push_back({name, point.at("dofs").dofs()});
+    result.points.push_back({name, point.at("dofs").dofs()});
   }
-  return interface;
+  return result;
 }
 
 bool is_program(const fs::path& file) {

@@ -66,7 +66,7 @@ class GapReader {
     }
     if (quantity > Quantity::force) {
       if (words.size() != 2) fail(fmt::format("expected a direction, as in '{} ux'.", words[0]));
-      return {quantity, find(std::span(dof_names).first(3), words[1]), interface_.length};
+      return {quantity, find(std::span(dof_names).first(3), words[1]), interface_.units.length};
     }
     if (words.size() != 1) fail(fmt::format("expected a comma or the end after '{}'.", words[0]));
     return {quantity};
@@ -78,7 +78,7 @@ class GapReader {
     std::vector<std::string> names;
     for (const Dof dof : dofs) names.push_back(name_of(dof));
     std::size_t index = find(names, dof_name);
-    const double unit = interface_.force * (is_rotation(dofs[index]) ? interface_.length : 1.0);
+    const double unit = interface_.units.force_at(dofs[index]);
     for (std::size_t before = 0; before < point; ++before) {
       index += interface_.points[before].dofs.size();
     }

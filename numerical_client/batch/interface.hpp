@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "core/consistent_units.hpp"
 #include "core/substructure.hpp"
 
 namespace seam {
@@ -10,8 +11,7 @@ namespace seam {
 /// Where a batch solver meets the rest, and the units of the files that it reads and writes.
 struct BatchInterface {
   std::vector<Point> points;
-  double length = 1.0;  ///< In m.
-  double force = 1.0;   ///< In N.
+  ConsistentUnits units;
 };
 
 /// Along x, y and z, with one value a step in each vector.

@@ -60,8 +60,8 @@ SolverOutput read_tables(const OutputLayout& layout, const BatchInterface& inter
     output[order] = {table.file, source->is_absolute,
                      in_si(table, chosen(table, layout.time), {1.0, dimension::time})};
     for (std::size_t dof = 0; dof < dofs.size(); ++dof) {
-      Unit unit = is_rotation(dofs[dof]) ? Unit{1.0, dimension::angle}
-                                         : Unit{interface.length, dimension::length};
+      Unit unit{interface.units.motion_at(dofs[dof]),
+                is_rotation(dofs[dof]) ? dimension::angle : dimension::length};
       unit.dimension.time = -order;
       const Column& column = chosen(table, source->columns[dof]);
       output[order].values.push_back(in_si(table, column, unit));
@@ -109,7 +109,7 @@ class CalculixReader {
       check_whole(samples);
       for (Vector& values : samples.values) {
         samples.rounding = std::max(samples.rounding, rounding_of(values));
-        for (double& value : values) value *= interface_.length;
+        for (double& value : values) value *= interface_.units.length;
       }
     }
     return std::move(output_);
