@@ -8,7 +8,7 @@
 namespace seam::lstm {
 namespace {
 
-constexpr float mean_decay = 0.9F;
+constexpr float mean_decay = 0.8F;
 constexpr float square_decay = 0.99F;
 constexpr int most_updates_between_axes = 40;
 

@@ -11,9 +11,8 @@ namespace {
 constexpr std::array<float, 4> third_difference = {-1.0F, 3.0F, -3.0F, 1.0F};
 constexpr float smoothing = 0.05F;
 
-constexpr std::size_t least_age_to_forget = 2048;
-constexpr float doubt_decay = 1.0F - 1.0F / 128.0F;  // In a step.
-constexpr float harmless_doubt = 1e-4F;
+constexpr double longest_mean_wait = 2048.0;  // In rows, for a lane to forget.
+constexpr std::size_t level_rows = 32;        // Over which it judges how quiet all is.
 
 }  // namespace
 
@@ -21,7 +20,7 @@ Batch::Batch(const Sizes& sizes, std::span<const Series> series, const Stretches
              std::uint64_t seed)
     : series_(series),
       steps_(stretches.steps),
-      forgetful_(stretches.forgetful),
+      forgetful_lanes_(stretches.forgetful_lanes),
       held_channels_(stretches.held_channels),
       random_(seed),
       lanes_(lanes + (held_channels_.empty() ? 0 : third_difference.size())),
@@ -49,7 +48,7 @@ void Batch::advance(const Network& network, const Weights& weights) {
   for (std::size_t index = 0; index < lanes; ++index) {
     Lane& lane = lanes_[index];
     choose_stretch(lane);
-    if (forgetful_) maybe_forget(lane, sizes.outputs);
+    if (index < forgetful_lanes_) maybe_forget(lane, sizes.outputs);
     if (lane.age == 0) std::ranges::fill(lane.memory, 0.0F);
     pass_.load(index, lane.series->windows(sizes, lane.row, lane.steps), lane.memory);
   }
@@ -60,10 +59,9 @@ void Batch::advance(const Network& network, const Weights& weights) {
     pass_.save(index, lanes_[index].steps, lanes_[index].memory);
   }
 
-  float error = 0.0F;
-  for (std::size_t index = 0; index < lanes; ++index) error += compare(index, sizes.outputs);
+  for (std::size_t index = 0; index < lanes; ++index) compare(index, sizes.outputs);
   // The closer the fit, the less smoothness may cost of it.
-  if (!held_channels_.empty()) compare_probes(sizes.outputs, smoothing * std::sqrt(error));
+  if (!held_channels_.empty()) compare_probes(sizes.outputs, smoothing * std::sqrt(usual_error_));
   gradient_ = &backpropagation_.differentiate(pass_, weights);
 }
 
@@ -78,44 +76,47 @@ void Batch::choose_stretch(Lane& lane) {
     // So that the cuts between stretches fall elsewhere each time.
     if (lane.series->rows() > steps_) lane.steps -= random_.index(steps_);
     lane.age = 0;
-    lane.doubt = 0.0F;
+    lane.recent_error.reset();
   }
   lane.steps = std::min(lane.steps, lane.series->rows() - lane.row);
 }
 
 void Batch::maybe_forget(Lane& lane, std::size_t outputs) {
-  if (lane.age < least_age_to_forget) return;
+  if (lane.age < level_rows) return;
   const auto last =
-      std::span(lane.series->targets).first(lane.row * outputs).last(steps_ * outputs);
+      std::span(lane.series->targets).first(lane.row * outputs).last(level_rows * outputs);
   const float level = std::transform_reduce(last.begin(), last.end(), last.begin(), 0.0F) /
                       static_cast<float>(last.size());
-  const double mean_wait = std::lerp(512.0F, 8192.0F, std::min(1.0F, std::sqrt(level)));
+  const double mean_wait = longest_mean_wait * std::min(1.0F, std::sqrt(level));
   if (random_.uniform() * mean_wait > static_cast<double>(steps_)) return;
   lane.age = 0;
-  lane.doubt = level;
+  lane.recent_error = level;
 }
 
-float Batch::compare(std::size_t lane, std::size_t outputs) {
-  const Series& series = *lanes_[lane].series;
+void Batch::compare(std::size_t index, std::size_t outputs) {
+  Lane& lane = lanes_[index];
   const float share = 1.0F / static_cast<float>(lanes * steps_ * outputs);
-  float& doubt = lanes_[lane].doubt;
-  float loss = 0.0F;
   for (std::size_t step = 0; step < steps_; ++step) {
-    const std::size_t row = lanes_[lane].row + step;
-    float* const by_outputs = backpropagation_.by_outputs(step, lane);
+    const std::size_t row = lane.row + step;
+    float* const by_outputs = backpropagation_.by_outputs(step, index);
     std::fill_n(by_outputs, outputs, 0.0F);
-    if (doubt > 0.01F * harmless_doubt) doubt *= doubt_decay;
-    if (step >= lanes_[lane].steps || series.held_out[row]) continue;
-    const float trust = harmless_doubt / (harmless_doubt + doubt);
+    if (step >= lane.steps || lane.series->held_out[row]) continue;
+    const float trust =
+        lane.recent_error > usual_error_ ? std::sqrt(usual_error_ / *lane.recent_error) : 1.0F;
+    float squared = 0.0F;
     for (std::size_t output = 0; output < outputs; ++output) {
-      const float error =
-          pass_.outputs(step, lane)[output] - series.targets[row * outputs + output];
-      const float weighed = trust * share * series.importance[row * outputs + output] * error;
-      by_outputs[output] = 2.0F * weighed;
-      loss += weighed * error;
+      const std::size_t at = row * outputs + output;
+      const float error = pass_.outputs(step, index)[output] - lane.series->targets[at];
+      const float weighed = lane.series->importance[at] * error;
+      by_outputs[output] = 2.0F * trust * share * weighed;
+      squared += weighed * error / static_cast<float>(outputs);
+    }
+    if (lane.recent_error) {
+      *lane.recent_error += (squared - *lane.recent_error) / 8.0F;
+    } else {
+      usual_error_ += (squared - usual_error_) / 8192.0F;
     }
   }
-  return loss;
 }
 
 float Batch::draw_level(std::size_t channel, std::size_t channels) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "surrogate/lstm/backpropagation.hpp"
 #include "surrogate/lstm/series.hpp"
 
@@ -7,10 +9,10 @@ namespace seam::lstm {
 
 struct Stretches {
   std::size_t steps = 128;  ///< In each: how far back the gradient reaches.
-  /// A network can learn where it is in one long test, and then knows little of a start from rest.
-  /// With this, a lane that has run long now and then loses its memory, mostly where all is quiet.
-  /// Its errors count again as that loss fades.
-  bool forgetful = false;
+  /// Tests have few starts, which a network can learn by heart, while it fails at any other start.
+  /// So this many lanes now and then lose their memory, mostly where all is quiet. Their errors are
+  /// scaled down to the usual size, since the loss may explain the rest.
+  std::size_t forgetful_lanes = 0;
   /// Inputs that were held at a few levels, such as a voltage. Between those a network is free to
   /// do anything. So four more lanes, the *probes*, repeat the first one's motion at evenly spaced
   /// levels, and the third difference of their outputs counts as an error too.
@@ -39,14 +41,13 @@ class Batch {
     std::size_t row = 0;
     std::size_t steps = 0;  ///< In the present stretch.
     std::vector<float> memory;
-    std::size_t age = 0;  ///< The rows since its memory was empty.
-    float doubt = 0.0F;   ///< The squared error that a loss of memory may still explain.
+    std::size_t age = 0;                ///< The rows since its memory was empty.
+    std::optional<float> recent_error;  ///< Squared; only if it has forgotten in this series.
   };
 
   void choose_stretch(Lane& lane);
   void maybe_forget(Lane& lane, std::size_t outputs);
-  /// Returns the sum of the squared errors.
-  float compare(std::size_t lane, std::size_t outputs);
+  void compare(std::size_t index, std::size_t outputs);
 
   float draw_level(std::size_t channel, std::size_t channels);
   void load_probes(const Sizes& sizes);
@@ -54,8 +55,9 @@ class Batch {
 
   std::span<const Series> series_;
   std::size_t steps_;
-  bool forgetful_;
+  std::size_t forgetful_lanes_;
   std::vector<std::size_t> held_channels_;
+  float usual_error_ = 1.0F;  ///< Squared, of the lanes that have not forgotten.
   Random random_;
   std::vector<double> odds_;  ///< Of drawing each series or one before it.
   std::vector<Lane> lanes_;   ///< Then the probes.

@@ -5,8 +5,8 @@
 
 #include "core/interrupt.hpp"
 #include "core/progress_bar.hpp"
+#include "surrogate/lstm/lesson.hpp"
 #include "surrogate/lstm/model_file.hpp"
-#include "surrogate/lstm/recipe.hpp"
 
 namespace seam {
 

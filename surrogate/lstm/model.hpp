@@ -8,7 +8,7 @@
 
 namespace seam::lstm {
 
-/// Between SI units and the numbers near 1 that a network works with; see lstm.proto.
+/// Between SI units and the small numbers that a network works with; see lstm.proto.
 struct Scaling {
   Vector channel_offset;
   Vector channel_gain;

@@ -7,7 +7,7 @@
 
 namespace seam::lstm {
 
-/// A sequence as a network learns it, scaled to numbers near 1.
+/// A sequence as a network learns it, scaled.
 struct Series {
   std::vector<float> samples;     ///< Row after row, after `window - 1` copies of the first.
   std::vector<float> targets;     ///< Row after row.

@@ -87,7 +87,16 @@ class Descent {
   void keep_rest(std::size_t layer, Matrix& matrix) const {
     const Sizes& sizes = network_.sizes();
     if (!schedule_.keeps_rest || layer == sizes.layers()) return;
-    std::fill_n(matrix[sizes.inputs(layer)] + 2 * sizes.units[layer], sizes.units[layer], 0.0F);
+    const std::size_t units = sizes.units[layer];
+    const auto keep_from_cells = [&](std::size_t row) {
+      std::fill_n(matrix[row] + 2 * units, units, 0.0F);
+    };
+    keep_from_cells(sizes.inputs(layer));
+    if (layer > 0) return;
+    for (const std::size_t channel : schedule_.constant_channels) {
+      for (std::size_t row = channel; row < sizes.inputs(0); row += sizes.channels)
+        keep_from_cells(row);
+    }
   }
 
   const Schedule& schedule_;

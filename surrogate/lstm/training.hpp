@@ -24,6 +24,9 @@ struct Schedule {
   /// Keeps the bias of each cell's input at zero. Then a network at rest stays exactly at rest
   /// until something moves, and its error shrinks with the motion.
   bool keeps_rest = true;
+  /// Inputs that never change within a series. At rest they too stay out of the cells, which could
+  /// only make a clock of them.
+  std::vector<std::size_t> constant_channels;
   std::uint64_t seed = 1;
 
   std::size_t rows_in_update() const { return batches * Batch::lanes * stretches.steps; }

@@ -1,5 +1,6 @@
 #include "surrogate/lstm/validation.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "surrogate/lstm/unrolled.hpp"
@@ -57,7 +58,7 @@ std::size_t Validation::cost() const {
 double Validation::error(const Network& network) const {
   std::vector<double> errors(pieces_.size());
   for_each_in_parallel(pieces_.size(), [&](std::size_t index) {
-    errors[index] = squared_error(network, pieces_[index]);
+    errors[index] = sum_of_errors(network, pieces_[index]);
   });
   double sum = 0.0;
   double shares = 0.0;
@@ -65,10 +66,10 @@ double Validation::error(const Network& network) const {
     sum += pieces_[index].row_share * errors[index];
     shares += pieces_[index].row_share * static_cast<double>(pieces_[index].scored_rows);
   }
-  return std::sqrt(sum / shares / static_cast<double>(network.sizes().outputs));
+  return sum / shares / static_cast<double>(network.sizes().outputs);
 }
 
-double Validation::squared_error(const Network& network, const Piece& piece) const {
+double Validation::sum_of_errors(const Network& network, const Piece& piece) const {
   const Sizes& sizes = network.sizes();
   const Series& series = *piece.series;
   Unrolled pass(sizes, 1, block_rows);
@@ -84,7 +85,7 @@ double Validation::squared_error(const Network& network, const Piece& piece) con
       for (std::size_t output = 0; output < sizes.outputs; ++output) {
         const std::size_t at = row * sizes.outputs + output;
         const double error = pass.outputs(row - start, 0)[output] - series.targets[at];
-        sum += series.importance[at] * error * error;
+        sum += std::sqrt(series.importance[at]) * std::abs(error);
       }
     }
   }

@@ -11,7 +11,8 @@ class Validation {
   /// `series` outlive it.
   explicit Validation(std::span<const Series> series);
 
-  /// The root of the mean squared error, with each series counting the same.
+  /// The mean absolute error, with each series counting the same. Squares would let one burst
+  /// from beyond the fitted range choose the network.
   double error(const Network& network) const;
   /// The number of rows that one measurement runs through.
   std::size_t cost() const;
@@ -29,7 +30,7 @@ class Validation {
 
   bool is_scored(const Series& series, std::size_t row) const;
   void cut(const Series& series);
-  double squared_error(const Network& network, const Piece& piece) const;
+  double sum_of_errors(const Network& network, const Piece& piece) const;
 
   bool any_held_out_;
   std::vector<Piece> pieces_;
