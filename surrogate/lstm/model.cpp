@@ -11,7 +11,7 @@ class LstmPredictor final : public SampledPredictor {
  public:
   explicit LstmPredictor(Model model)
       : model_(std::make_shared<const Model>(std::move(model))),
-        runner_(std::make_shared<const Network>(model_->sizes, model_->weights)) {}
+        runner_(model_->sizes, model_->weights) {}
 
   std::unique_ptr<SampledPredictor> clone() const override {
     return std::make_unique<LstmPredictor>(*this);
@@ -22,8 +22,8 @@ class LstmPredictor final : public SampledPredictor {
   }
 
   void play(std::span<const double> samples, std::span<double> outputs) override {
-    // In parts, so that a long history is not held twice, nor copied with every clone.
-    constexpr std::size_t part = 960;
+    // In parts, so that a long history is not held twice.
+    constexpr std::size_t part = 7680;
     const Sizes& sizes = model_->sizes;
     const std::size_t rows = samples.size() / sizes.channels;
     for (std::size_t row = 0; row < rows; row += part) {
@@ -39,13 +39,14 @@ class LstmPredictor final : public SampledPredictor {
   void run(decltype(&Runner::play) action, std::span<const double> samples,
            std::span<double> outputs) {
     const Scaling& scaling = model_->scaling;
-    samples_.clear();
     scaling.apply(samples, samples_);
     outputs_.resize(outputs.size());
     (runner_.*action)(samples_, outputs_);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       outputs[i] = outputs_[i] * scaling.output_scale[i % scaling.output_scale.size()];
     }
+    samples_.clear();  // So that a clone has nothing to copy.
+    outputs_.clear();
   }
 
   std::shared_ptr<const Model> model_;

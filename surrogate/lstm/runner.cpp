@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t steps_ahead = 6;
 /// A history is played in blocks: long enough to reuse each layer's weights from the cache.
-constexpr std::size_t block_steps = 96;
+constexpr std::size_t block_steps = 192;
 
 std::size_t count_early_inputs(const Sizes& sizes) {
   return sizes.window < 3 * steps_ahead ? 0 : (sizes.window - steps_ahead) * sizes.channels;
@@ -15,12 +15,14 @@ std::size_t count_early_inputs(const Sizes& sizes) {
 
 }  // namespace
 
-Runner::Runner(std::shared_ptr<const Network> network)
-    : network_(std::move(network)),
-      memory_(network_->sizes().memory()),
-      step_(network_->sizes(), 1, 1),
-      early_inputs_(count_early_inputs(network_->sizes())),
-      ahead_(early_inputs_ > 0 ? steps_ahead : 0, 4 * network_->sizes().units[0]) {}
+Runner::Runner(const Sizes& sizes, const Weights& weights)
+    : network_(std::make_shared<const Network>(sizes, weights)),
+      memory_(sizes.memory()),
+      step_(sizes, 1, 1),
+      early_inputs_(count_early_inputs(sizes)),
+      ahead_(early_inputs_ > 0 ? steps_ahead : 0, 4 * sizes.units[0]) {
+  if (early_inputs_ > 0) filter_ = std::make_shared<const WindowFilter>(sizes, weights[0]);
+}
 
 void Runner::predict(std::span<const float> sample, std::span<float> outputs) {
   try_step(sample);
@@ -37,11 +39,13 @@ void Runner::play(std::span<const float> samples, std::span<float> outputs) {
     }
     return;
   }
-  Unrolled pass(sizes, 1, std::min(rows, block_steps));
+  Unrolled pass(sizes, 1, padded(std::min(rows, block_steps)));
   for (std::size_t row = 0; row < rows; row += block_steps) {
     const std::size_t steps = std::min(block_steps, rows - row);
-    pass.load(0, extend(samples.subspan(row * sizes.channels, steps * sizes.channels)), memory_);
-    pass.forward(*network_, steps);
+    const auto windows = extend(samples.subspan(row * sizes.channels, steps * sizes.channels));
+    pass.load(0, windows, memory_);
+    if (filter_) filter_->apply(windows, pass.first_gates());
+    pass.forward(*network_, steps, filter_ ? sizes.inputs(0) : 0);
     accept(pass, steps, outputs.subspan(row * sizes.outputs));
   }
 }
@@ -78,7 +82,7 @@ void Runner::look_ahead() {
                 .depth = early_inputs_,
                 .columns = columns});
     }
-    std::copy_n(ahead_[row] + column, columns, step_.gates(0) + column);
+    std::copy_n(ahead_[row] + column, columns, step_.first_gates()[0] + column);
   }
   looked_ahead_at_ = steps_;
 }

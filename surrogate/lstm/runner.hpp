@@ -5,6 +5,7 @@
 #include <span>
 
 #include "surrogate/lstm/unrolled.hpp"
+#include "surrogate/lstm/window_filter.hpp"
 
 namespace seam::lstm {
 
@@ -15,7 +16,7 @@ namespace seam::lstm {
 /// the gates at each step, which keeps every step equally short.
 class Runner {
  public:
-  explicit Runner(std::shared_ptr<const Network> network);
+  Runner(const Sizes& sizes, const Weights& weights);
 
   /// The outputs if `sample` came next. The state stays as it is.
   void predict(std::span<const float> sample, std::span<float> outputs);
@@ -30,6 +31,7 @@ class Runner {
   void accept(const Unrolled& pass, std::size_t steps, std::span<float> outputs);
 
   std::shared_ptr<const Network> network_;
+  std::shared_ptr<const WindowFilter> filter_;  ///< Only for a long window.
   std::size_t steps_ = 0;
   std::vector<float> samples_;  ///< The last `window - 1`, then those being tried.
   std::vector<float> memory_;

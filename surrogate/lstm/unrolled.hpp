@@ -18,7 +18,7 @@ class Unrolled {
   /// `memory` holds each layer's hidden and cell states.
   void load(std::size_t lane, std::span<const float> samples, std::span<const float> memory);
 
-  /// The first layer's `gates` may already hold the sums over its first `weighed_inputs` inputs.
+  /// `first_gates` may already hold the sums over its first `weighed_inputs` inputs.
   void forward(const Network& network, std::size_t steps, std::size_t weighed_inputs = 0);
 
   const float* outputs(std::size_t step, std::size_t lane) const {
@@ -27,7 +27,7 @@ class Unrolled {
   /// Writes the memory as it is after `steps` steps.
   void save(std::size_t lane, std::size_t steps, std::span<float> memory) const;
 
-  float* gates(std::size_t layer) { return layers_[layer].sums[0]; }
+  Matrix& first_gates() { return layers_.front().sums; }
 
  private:
   friend class Backpropagation;

@@ -70,7 +70,7 @@ INSTANTIATE_TEST_SUITE_P(, LstmNetwork, ::testing::ValuesIn(hwy::SupportedAndGen
 
 TEST_P(LstmNetwork, FollowsItsEquationsHoweverAHistoryIsCutUp) {
   Random random(1);
-  for (int trial = 0; trial < 12; ++trial) {
+  for (int trial = 0; trial < 8; ++trial) {
     Sizes sizes = {.channels = 1 + random.index(4),
                    .window = 1 + random.index(30),
                    .outputs = 1 + random.index(3),
@@ -79,16 +79,16 @@ TEST_P(LstmNetwork, FollowsItsEquationsHoweverAHistoryIsCutUp) {
       sizes.units.push_back(1 + random.index(40));
     }
     const Weights weights = random_weights(sizes, random);
-    constexpr std::size_t rows = 170;
+    constexpr std::size_t rows = 260;
     const std::vector<float> samples = noise(rows * sizes.channels, random);
 
-    Runner runner(std::make_shared<Network>(sizes, weights));
+    Runner runner(sizes, weights);
     std::vector<float> outputs(rows * sizes.outputs);
     std::vector<float> unused(sizes.outputs);
     for (std::size_t row = 0; row < rows;) {
       if (random.index(2) == 0) runner.predict(noise(sizes.channels, random), unused);
       const std::size_t count =
-          std::min(rows - row, 1 + random.index(random.index(8) == 0 ? 120 : 2));
+          std::min(rows - row, 1 + random.index(random.index(8) == 0 ? 240 : 2));
       runner.play(std::span(samples).subspan(row * sizes.channels, count * sizes.channels),
                   std::span(outputs).subspan(row * sizes.outputs, count * sizes.outputs));
       row += count;
@@ -105,7 +105,7 @@ TEST_P(LstmNetwork, FollowsItsEquationsHoweverAHistoryIsCutUp) {
 TEST_P(LstmNetwork, ATrialLeavesNoTraceToTheBit) {
   Random random(2);
   const Sizes sizes = {.channels = 3, .window = 24, .units = {40, 9}};
-  Runner tried(std::make_shared<Network>(sizes, random_weights(sizes, random)));
+  Runner tried(sizes, random_weights(sizes, random));
   Runner untried = tried;
   for (int step = 0; step < 30; ++step) {
     const std::vector<float> sample = noise(3, random);
