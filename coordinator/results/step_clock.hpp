@@ -1,12 +1,12 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
-#include <vector>
 
 #include "coordinator/observer.hpp"
 #include "coordinator/results/summary.hpp"
 #include "core/progress_bar.hpp"
+#include "core/real_time.hpp"
+#include "core/time_histogram.hpp"
 
 namespace seam {
 
@@ -14,8 +14,6 @@ namespace seam {
 /// the mean includes the other observers' writing.
 class StepClock final : public Observer {
  public:
-  StepClock();
-
   void observe(const Step& step) override;
   void finish() override;
 
@@ -24,18 +22,14 @@ class StepClock final : public Observer {
   StepTimes times() const;
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  double quantile(double share) const;
-
   std::optional<ProgressBar> bar_;
   int stage_ = -1;
-  Clock::time_point started_;
-  Clock::time_point last_;
-  Clock::time_point shown_;
+  Instant started_;
+  Instant last_;
+  Instant shown_;
   std::int64_t dynamic_steps_ = 0;
   std::int64_t static_steps_ = 0;
-  std::vector<std::int64_t> histogram_;
+  TimeHistogram histogram_;
 };
 
 }  // namespace seam

@@ -146,7 +146,8 @@ void Laboratory::end() {
   {
     const std::lock_guard lock(mutex_);
     if (!run_) throw Error(ErrorKind::input, "There is no run to end.");
-    run_->failure = "The laboratory's operator has ended the run. " + status_.reason;
+    run_->failure = "The laboratory's operator has ended the run.";
+    if (!status_.reason.empty()) run_->failure += " " + status_.reason;
     note("The operator has ended the run.");
     changed_.notify_all();
   }

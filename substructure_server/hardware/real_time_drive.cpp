@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/time_histogram.hpp"
 #include "substructure_server/hardware/drive.hpp"
 
 namespace seam::lab {
@@ -44,6 +45,10 @@ class RealTimeDrive final : public Drive {
 
   void step(const Goal& goal, Arrival& arrival) override {
     if (!is_moving_) servo_.skip_idle_ticks();
+    if (is_moving_ && servo_.woken()) {
+      if (!turnarounds_) turnarounds_.emplace();
+      turnarounds_->add(seconds_between(*servo_.woken(), now()));
+    }
     is_moving_ = true;
     std::swap(from_, to_);
     take(goal);
@@ -93,6 +98,10 @@ class RealTimeDrive final : public Drive {
   void add_remarks(Remarks& remarks) const override {
     remarks.figures.emplace_back("ticks", deadlines_.ticks());
     remarks.figures.emplace_back("missed_deadlines", deadlines_.missed());
+    if (turnarounds_) {
+      remarks.figures.emplace_back("turnaround_median_s", turnarounds_->quantile(0.5));
+      remarks.figures.emplace_back("turnaround_p99_s", turnarounds_->quantile(0.99));
+    }
     for (std::size_t i = 0; i < compensators_.size(); ++i) {
       const Actuator& actuator = servo_.channels().actuators[i];
       if (actuator.controls_force) continue;
@@ -195,6 +204,8 @@ class RealTimeDrive final : public Drive {
   std::int64_t ticks_beyond_ = 0;  // Ticks done past the end of `to_`; below 0 within its step.
   std::int64_t ticks_ = 0;
   MissedDeadlines deadlines_{settings_.most_missed};
+  // From the tick that ends a step, through the controller and the coordinator, to the next goal.
+  std::optional<TimeHistogram> turnarounds_;
   bool is_moving_ = false;
 };
 

@@ -21,9 +21,9 @@ bool Servo::exchange(const Target* target) {
   bool is_late = false;
   if (settings_.runs_on_wall_time()) {
     sleep_until(due());
-    const Instant woken = now();
-    time = seconds_between(started_, woken);
-    is_late = woken > due(1.0);
+    woken_ = now();
+    time = seconds_between(started_, *woken_);
+    is_late = *woken_ > due(1.0);
   }
   const auto record = [&] {
     ++ticks_;

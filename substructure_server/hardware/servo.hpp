@@ -34,6 +34,8 @@ class Servo {
   /// Waits for the next tick, and sends `target`, or only reads if it is null. Leaves the reading
   /// unchecked. Returns whether it was over a tick late.
   bool exchange(const Target* target);
+  /// When the last tick really began. Nothing in simulated time.
+  std::optional<Instant> woken() const { return woken_; }
 
   /// Called before each tick of the slow moves below. It throws to end them.
   std::function<void()> checkpoint = [] {};
@@ -64,6 +66,7 @@ class Servo {
   Vector previous_command_;
   Instant started_ = now();
   Instant epoch_ = started_;
+  std::optional<Instant> woken_;
   std::int64_t ticks_ = 0;
   std::int64_t step_ = -1;
 };
