@@ -5,6 +5,12 @@
 #include <numeric>
 
 namespace seam {
+namespace {
+
+/// In J. Below it, the sums hold nothing but what the iterations left out of balance.
+constexpr double negligible_energy = 1e-4;
+
+}  // namespace
 
 EnergyBalance::EnergyBalance(const Equation& equation, const Assembly& assembly)
     : assembly_(assembly),
@@ -15,7 +21,11 @@ EnergyBalance::EnergyBalance(const Equation& equation, const Assembly& assembly)
       external_force_(equation.size()),
       damping_force_(equation.size()),
       attached_forces_(assembly.attached_forces().size()),
-      attached_work_(attached_forces_.size()) {}
+      attached_work_(attached_forces_.size()) {
+  for (const Assembly::Member& member : assembly.members()) {
+    if (member.part.substructure->describe().needs_ground_motion) holding_mass_.push_back(&member);
+  }
+}
 
 double EnergyBalance::kinetic() const {
   double twice = 0.0;
@@ -59,7 +69,10 @@ void EnergyBalance::observe(const Step& step) {
   } else {
     input_ += input;
   }
-  most_supplied_ = std::max(most_supplied_, std::abs(initial_ + input_));
+  double supplied = initial_ + input_;
+  // The ground shakes a substructure's own mass directly, and only what it hands on is seen here.
+  for (const Assembly::Member* member : holding_mass_) supplied += std::max(0.0, -work_on(*member));
+  most_supplied_ = std::max(most_supplied_, std::abs(supplied));
 }
 
 double EnergyBalance::work_on(const Assembly::Member& member) const {
@@ -70,13 +83,13 @@ double EnergyBalance::work_on(const Assembly::Member& member) const {
 Energies EnergyBalance::energies() const {
   Energies energies{initial_, input_, kinetic(), damping_, {}, imbalance()};
   // With no input at all, the energy comes from a preloaded or an active substructure.
-  double scale = std::max(most_supplied_, energies.kinetic + energies.damping);
+  double scale = std::max({negligible_energy, most_supplied_, energies.kinetic + energies.damping});
   for (const Assembly::Member& member : assembly_.members()) {
     const double work = work_on(member);
     energies.substructures.emplace_back(member.part.name, work);
     scale = std::max(scale, std::abs(work));
   }
-  energies.relative_error = scale > 0.0 ? std::abs(energies.error) / scale : 0.0;
+  energies.relative_error = std::abs(energies.error) / scale;
   return energies;
 }
 

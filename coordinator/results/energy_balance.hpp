@@ -26,6 +26,7 @@ class EnergyBalance final : public Observer {
   double imbalance() const;
 
   const Assembly& assembly_;
+  std::vector<const Assembly::Member*> holding_mass_;
   Vector masses_;
   Vector displacement_;
   Vector velocity_;
