@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -8,7 +9,8 @@ namespace seam {
 using Vector = std::vector<double>;
 
 /// A sparse matrix, stored by rows. It keeps Eigen out of headers, and its products neither
-/// allocate nor cost more than a few nanoseconds at the small sizes of most hybrid tests.
+/// allocate nor cost more than a few nanoseconds at the small sizes of most hybrid tests. It never
+/// changes, so copies share their entries.
 class SparseMatrix {
  public:
   struct Entry {
@@ -26,8 +28,8 @@ class SparseMatrix {
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }
   /// The entries other than zero, by row and then by column.
-  const std::vector<Entry>& entries() const { return entries_; }
-  bool is_zero() const { return entries_.empty(); }
+  const std::vector<Entry>& entries() const { return stored_ ? *stored_ : no_entries; }
+  bool is_zero() const { return !stored_; }
   /// To within rounding.
   bool is_symmetric() const;
   Vector diagonal() const;
@@ -37,7 +39,8 @@ class SparseMatrix {
 
   /// result += factor * this * x
   void add_product(std::span<const double> x, std::span<double> result, double factor = 1.0) const {
-    for (const Entry *entry = entries_.data(), *end = entry + entries_.size(); entry != end;) {
+    if (!stored_) return;
+    for (const Entry *entry = stored_->data(), *end = entry + stored_->size(); entry != end;) {
       const int row = entry->row;
       double sum = 0.0;
       for (; entry != end && entry->row == row; ++entry) sum += entry->value * x[entry->column];
@@ -47,7 +50,7 @@ class SparseMatrix {
 
   /// result = this * x
   void multiply(std::span<const double> x, std::span<double> result) const {
-    const Entry *entry = entries_.data(), *end = entry + entries_.size();
+    const Entry *entry = entries().data(), *end = entry + entries().size();
     for (int row = 0; row < static_cast<int>(rows_); ++row) {
       double sum = 0.0;
       for (; entry != end && entry->row == row; ++entry) sum += entry->value * x[entry->column];
@@ -61,9 +64,11 @@ class SparseMatrix {
   friend SparseMatrix operator*(double factor, const SparseMatrix& matrix);
 
  private:
+  static inline const std::vector<Entry> no_entries;
+
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
-  std::vector<Entry> entries_;
+  std::shared_ptr<const std::vector<Entry>> stored_;  // Null if there are none.
 };
 
 }  // namespace seam

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t anderson_depth = 8;
 constexpr int most_step_cuts = 6;
+/// The flexibilities of this many springs take up to 128 MB.
+constexpr std::size_t most_followed_springs = 4096;
 
 SparseMatrix force_gain(const Matrices& derivatives, const Motion& gain) {
   return derivatives.stiffness * SparseMatrix::diagonal(gain.displacement) +
@@ -52,6 +54,15 @@ Corrector::Corrector(const Equation& equation, Rule rule)
   solver_ = factor(rule_.derivatives);
   step_.resize(moving_.size());
   unknowns_.resize(moving_.size());
+
+  // With a few unknowns, Anderson's method is as good as Newton's.
+  const SparseMatrix& springs = equation.springs;
+  if (solver_ && moving_.size() > 2 && !springs.is_zero() &&
+      springs.rows() <= most_followed_springs) {
+    const SparseMatrix picked = SparseMatrix::diagonal(Vector(all.size(), 1.0)).block(all, moving_);
+    softened_.emplace(*solver_, (1.0 - rule_.alpha_f) * springs * picked,
+                      springs * SparseMatrix::diagonal(gain.displacement) * picked);
+  }
 }
 
 std::unique_ptr<LinearSolver> Corrector::factor(const Matrices& derivatives) const {
@@ -106,6 +117,14 @@ void Corrector::find_residual(State& state) {
 void Corrector::find_step(LinearSolver& solver) {
   for (std::size_t i = 0; i < moving_.size(); ++i) step_[i] = -residual_[moving_[i]];
   solver.solve(step_);
+}
+
+LinearSolver& Corrector::standing_solver() {
+  if (!softened_) return *solver_;
+  const SoftenedSolver::Change change = softened_->soften(equation_.softening());
+  if (change == SoftenedSolver::Change::unusable) return *solver_;
+  if (change == SoftenedSolver::Change::some) anderson_->clear();
+  return *softened_;
 }
 
 void Corrector::move(double share, Motion& motion) const {
@@ -168,7 +187,8 @@ void Corrector::give_up(int trials) const {
 // line search of Crisfield (1991), Non-linear Finite Element Analysis of Solids and
 // Structures, 9.2.
 void Corrector::iterate(State& state, Convergence convergence) {
-  const int trials_before_tangent = command_.stage == Stage::statics ? 2 : 6;
+  const int trials_before_tangent =
+      (command_.stage == Stage::statics ? 2 : 6) + (softened_ ? 10 : 0);
   if (!anderson_) anderson_.emplace(moving_.size(), std::min(moving_.size(), anderson_depth));
   anderson_->clear();
   std::ranges::fill(unknowns_, 0.0);
@@ -198,7 +218,7 @@ void Corrector::iterate(State& state, Convergence convergence) {
       find_step(*tangent);
       anderson_->clear();
     } else {
-      find_step(*solver_);
+      find_step(standing_solver());
       anderson_->improve(unknowns_, step_);
     }
     if (!(slope() < 0.0)) find_step(*solver_);

@@ -5,7 +5,7 @@
 
 #include "core/dynamics/anderson.hpp"
 #include "core/dynamics/equation.hpp"
-#include "core/dynamics/linear_solver.hpp"
+#include "core/dynamics/softened_solver.hpp"
 
 namespace seam {
 
@@ -76,6 +76,8 @@ class Corrector {
   std::unique_ptr<LinearSolver> factor(const Matrices& derivatives) const;
   void find_residual(State& state);
   void find_step(LinearSolver& solver);
+  /// The best solver for the last trial that needs no tangent.
+  LinearSolver& standing_solver();
   void move(double share, Motion& motion) const;
   /// The residual's component along the step: below 0 while going on would still help.
   double slope() const;
@@ -89,6 +91,7 @@ class Corrector {
   SparseMatrix force_gain_;  // How the restoring force follows the unknowns.
   Vector diagonal_stiffness_;
   std::unique_ptr<LinearSolver> solver_;
+  std::optional<SoftenedSolver> softened_;
   std::optional<Anderson> anderson_;
 
   Command command_;

@@ -15,6 +15,12 @@ struct Equation {
   SparseMatrix damping;      ///< C, likewise.
   std::vector<int> imposed;  ///< The DOFs whose motion is given, and not solved for.
 
+  /// A structure in this process may name the springs in it that yield, and its iterations then
+  /// converge like Newton's with no new factors. A row for each gives its deformation.
+  SparseMatrix springs;
+  /// How much less stiff than declared each of them is, at the last trial.
+  std::function<const Vector&()> softening;
+
   std::size_t size() const { return mass.rows(); }
   /// Such as "roof ux".
   std::string dof_name(std::size_t dof) const;

@@ -3,12 +3,11 @@
 #include <numbers>
 
 #include <Eigen/Eigenvalues>
-#include <Spectra/MatOp/SparseCholesky.h>
 #include <Spectra/MatOp/SparseSymMatProd.h>
 #include <Spectra/SymGEigsSolver.h>
 
+#include "core/dynamics/cholesky.hpp"
 #include "core/dynamics/eigen_view.hpp"
-#include "core/dynamics/linear_solver.hpp"
 #include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 
@@ -23,18 +22,35 @@ double quadratic_form(const SparseMatrix& matrix, const Vector& x) {
   return dot(x, product);
 }
 
+/// A Cholesky factor, as Spectra calls it.
+struct Triangles {
+  using Scalar = double;
+
+  Eigen::Index rows() const { return std::ssize(scratch); }
+  void lower_triangular_solve(const double* x, double* y) const {
+    factors.solve_lower({x, scratch.size()}, {y, scratch.size()});
+  }
+  void upper_triangular_solve(const double* y, double* x) const {
+    std::copy_n(y, scratch.size(), scratch.begin());
+    factors.solve_upper(scratch, {x, scratch.size()});
+  }
+
+  Cholesky& factors;
+  mutable Vector scratch;
+};
+
 /// The eigenvectors, as columns, of the `count` largest mu in M x = mu B x, largest first. Posed
 /// this way round, the problem allows a singular M.
-Eigen::MatrixXd leading_shapes(const Eigen::SparseMatrix<double>& mass,
-                               const Eigen::SparseMatrix<double>& shifted, Eigen::Index count) {
+Eigen::MatrixXd leading_shapes(const Eigen::SparseMatrix<double>& mass, const SparseMatrix& shifted,
+                               Cholesky& factors, Eigen::Index count) {
   const Eigen::Index basis = 2 * count + 20;
   if (mass.rows() <= std::max(most_dense_rows, 2 * basis)) {
-    const Eigen::GeneralizedSelfAdjointEigenSolver<Eigen::MatrixXd> solver(mass.toDense(),
-                                                                           shifted.toDense());
+    const Eigen::GeneralizedSelfAdjointEigenSolver<Eigen::MatrixXd> solver(
+        mass.toDense(), to_eigen(shifted).toDense());
     return solver.eigenvectors().rightCols(count).rowwise().reverse();
   }
   Spectra::SparseSymMatProd<double> product(mass);
-  Spectra::SparseCholesky<double> cholesky(shifted);
+  Triangles cholesky{factors, Vector(shifted.rows())};
   Spectra::SymGEigsSolver<decltype(product), decltype(cholesky), Spectra::GEigsMode::Cholesky>
       solver(product, cholesky, count, basis);
   solver.init();
@@ -77,14 +93,15 @@ std::vector<Mode> lowest_modes(const SparseMatrix& stiffness, const SparseMatrix
   // A small shift lets a structure that floats be factored too.
   const double shift = softest > 0.0 ? 1e-8 * softest : 1.0;
   const SparseMatrix shifted = symmetric(stiffness + shift * mass);
-  if (!is_positive_definite(shifted)) {
+  Cholesky factors(shifted);
+  if (!factors.factor(shifted)) {
     throw Error(
         ErrorKind::input,
         "The structure has no modes: its initial stiffness is negative in some direction, "
         "or DOFs without mass can move freely. Check the signs of the substructures' forces.");
   }
-  const Eigen::MatrixXd shapes = leading_shapes(to_eigen(symmetric(mass)), to_eigen(shifted),
-                                                static_cast<Eigen::Index>(count));
+  const Eigen::MatrixXd shapes =
+      leading_shapes(to_eigen(symmetric(mass)), shifted, factors, static_cast<Eigen::Index>(count));
 
   std::vector<Mode> modes;
   for (Eigen::Index column = 0; column < shapes.cols(); ++column) {
