@@ -5,13 +5,15 @@ namespace seam {
 namespace {
 
 const NodeKindEntry entries[] = {
-    {"spring", read_spring_node},
-    {"dashpot", read_dashpot_node},
-    {"mass", read_mass_node},
-    {"tuned-mass", read_tuned_mass_node},
-    {"shear-building", read_shear_building_node},
-    {"structure", read_structure_node},
-    {"mr-damper", read_mr_damper_node},
+    {"spring", solver::read_spring_node},
+    {"dashpot", solver::read_dashpot_node},
+    {"mass", solver::read_mass_node},
+    {"tuned-mass", solver::read_tuned_mass_node},
+    {"shear-building", solver::read_shear_building_node},
+    {"structure", solver::read_structure_node},
+    {"matrices", solver::read_matrices_node},
+    {"reduced", solver::read_reduced_node},
+    {"mr-damper", solver::read_mr_damper_node},
 };
 
 }  // namespace

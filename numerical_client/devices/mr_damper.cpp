@@ -1,9 +1,9 @@
 #include "numerical_client/devices/mr_damper.hpp"
 
 #include "core/error.hpp"
-#include "numerical_client/hermite.hpp"
+#include "core/signals/hermite.hpp"
 
-namespace seam {
+namespace seam::solver {
 namespace {
 
 constexpr double most_substeps = 1e7;
@@ -147,4 +147,4 @@ std::unique_ptr<Substructure> make_mr_damper(const MrDamper& damper) {
   return std::make_unique<SpencerDamper>(damper);
 }
 
-}  // namespace seam
+}  // namespace seam::solver

@@ -3,7 +3,7 @@
 #include "core/substructure.hpp"
 #include "numerical_client/solver/law.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 /// The magnetorheological damper of Spencer, Dyke, Sain and Carlson (1997), J. Eng. Mech. 123(3),
 /// 230-238, with their values in SI. With x its stroke and V the voltage,
@@ -34,4 +34,4 @@ struct MrDamper {
 /// A command's voltage acts throughout its step; in a step of no length u takes it at once.
 std::unique_ptr<Substructure> make_mr_damper(const MrDamper& damper);
 
-}  // namespace seam
+}  // namespace seam::solver

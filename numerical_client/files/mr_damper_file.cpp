@@ -2,7 +2,7 @@
 #include "numerical_client/files/spring_keys.hpp"
 #include "numerical_client/kinds.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 SubstructureFactory read_mr_damper_node(const Field& file) {
   struct Parameter {
@@ -44,4 +44,4 @@ SubstructureFactory read_mr_damper_node(const Field& file) {
   return [damper] { return make_mr_damper(damper); };
 }
 
-}  // namespace seam
+}  // namespace seam::solver

@@ -3,7 +3,7 @@
 #include "numerical_client/files/finish.hpp"
 #include "numerical_client/kinds.hpp"
 
-namespace seam {
+namespace seam::solver {
 namespace {
 
 struct OnePoint {
@@ -11,6 +11,10 @@ struct OnePoint {
     file.allow_keys(common_keys + Keys{"dof"} + keys);
     point = builder.add_point({"end", {dof}});
     builder.expose(point, {dof});
+  }
+
+  SubstructureFactory finish(const Field& file, std::string kind) const {
+    return factory_of(file, finish_model(file, builder.build(std::move(kind))));
   }
 
   Dof dof;
@@ -22,7 +26,7 @@ SubstructureFactory read_link(const Field& file, const Keys& keys, std::string k
   OnePoint one(file, keys);
   const Spring spring = read_spring(file, one.dof);
   one.builder.add_spring(one.builder.motion(one.point, one.dof), spring.law, spring.dashpot);
-  return finish_model(file, one.builder.build(std::move(kind)));
+  return one.finish(file, std::move(kind));
 }
 
 }  // namespace
@@ -40,7 +44,7 @@ SubstructureFactory read_dashpot_node(const Field& file) {
 SubstructureFactory read_mass_node(const Field& file) {
   OnePoint one(file, {"mass"});
   one.builder.add_mass(one.point, one.dof, file.at("mass").positive(mass_dimension(one.dof)));
-  return finish_model(file, one.builder.build("mass"));
+  return one.finish(file, "mass");
 }
 
 SubstructureFactory read_tuned_mass_node(const Field& file) {
@@ -50,8 +54,7 @@ SubstructureFactory read_tuned_mass_node(const Field& file) {
   Spring spring = read_spring(file, one.dof);
   if (const auto ratio = file.find("damping_ratio")) {
     if (file.find("damping")) ratio->fail("give damping or damping_ratio, not both.");
-    if (ratio->non_negative() > 1.0) ratio->reject("a number from 0 to 1", "For 5%, write 0.05.");
-    spring.dashpot = 2.0 * ratio->number() * std::sqrt(spring.law.stiffness * mass);
+    spring.dashpot = 2.0 * read_damping_ratio(*ratio) * std::sqrt(spring.law.stiffness * mass);
   }
   Builder& builder = one.builder;
   const int bob = builder.add_point({"mass", {one.dof}});
@@ -59,7 +62,7 @@ SubstructureFactory read_tuned_mass_node(const Field& file) {
   const Form stroke = builder.motion(bob, one.dof) - builder.motion(one.point, one.dof);
   builder.add_spring(stroke, spring.law, spring.dashpot);
   builder.add_output({"stroke", Measures::of(one.dof).deformation_unit}, {stroke});
-  return finish_model(file, builder.build("tuned-mass"));
+  return one.finish(file, "tuned-mass");
 }
 
-}  // namespace seam
+}  // namespace seam::solver

@@ -6,7 +6,7 @@
 #include "numerical_client/files/finish.hpp"
 #include "numerical_client/kinds.hpp"
 
-namespace seam {
+namespace seam::solver {
 namespace {
 
 constexpr std::int64_t most_storeys = 1'000'000;
@@ -63,10 +63,10 @@ void add_floors(const Field& file, std::size_t storeys, Dof dof, Builder& builde
 
 }  // namespace
 
-SubstructureFactory read_shear_building_node(const Field& file) {
+Model read_shear_building_model(const Field& file) {
   const Dof dof = read_dof(file);
   const Keys storey_keys = spring_keys(dof) + Keys{"mass"};
-  file.allow_keys(common_keys + storey_keys + Keys{"dof", "storeys", "interface", "outputs"});
+  file.allow_keys(large_model_keys + storey_keys + Keys{"dof", "storeys", "interface", "outputs"});
   file.at("stiffness");
   const Storeys storeys(file, storey_keys);
   std::array<bool, 2> is_wanted{};
@@ -93,4 +93,8 @@ SubstructureFactory read_shear_building_node(const Field& file) {
   return finish_model(file, builder.build("shear-building"));
 }
 
-}  // namespace seam
+SubstructureFactory read_shear_building_node(const Field& file) {
+  return factory_of(file, read_shear_building_model(file));
+}
+
+}  // namespace seam::solver

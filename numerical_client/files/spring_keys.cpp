@@ -2,7 +2,12 @@
 
 #include <fmt/core.h>
 
-namespace seam {
+seam::Dof seam::read_dof(const Field& table) {
+  const auto field = table.find("dof");
+  return field ? field->dof() : Dof::ux;
+}
+
+namespace seam::solver {
 namespace {
 
 const Keys law_names = {"elastic", "bilinear", "bouc-wen"};
@@ -54,7 +59,7 @@ BoucWen read_bouc_wen(const FindKey& find, BoucWenValues values, bool z_is_lengt
   const auto coefficient = [&](const Field& field) {
     const double written = field.number();
     if (!z_is_length || written == 0.0) return written;
-    return written / std::pow(field.number(dimension::length) / written, values.n);
+    return written / std::pow(unit_of(field, dimension::length), values.n);
   };
   const auto beta = find("beta");
   const auto gamma = find("gamma");
@@ -101,21 +106,17 @@ Spring read_spring(const Field& table, Dof dof, double stiffness) {
       table, [&](std::string_view key) { return table.find(key); }, dof, stiffness);
 }
 
-Dof read_dof(const Field& table) {
-  const auto field = table.find("dof");
-  return field ? field->dof() : Dof::ux;
-}
-
 Dimension mass_dimension(Dof dof) {
   return is_rotation(dof) ? dimension::rotary_inertia : dimension::mass;
 }
 
-void add_spring_outputs(Builder& builder, const std::string& name, Dof dof, const Form& deformation,
-                        const Quantity& force) {
-  const Measures& measures = Measures::of(dof);
-  const std::string prefix = name.empty() ? "" : name + "_";
-  builder.add_output({prefix + "deformation", measures.deformation_unit}, {deformation});
-  builder.add_output({prefix + measures.force_name, measures.force_unit}, force);
+double read_damping_ratio(const Field& field) {
+  if (field.non_negative() >= 1.0) field.reject("a number below 1", "For 5%, write 0.05.");
+  return field.number();
 }
 
-}  // namespace seam
+double unit_of(const Field& number, Dimension dimension) {
+  return number.number(dimension) / number.number();
+}
+
+}  // namespace seam::solver

@@ -10,6 +10,13 @@
 
 namespace seam {
 
+/// The table's `dof`; ux if it has none.
+Dof read_dof(const Field& table);
+
+}  // namespace seam
+
+namespace seam::solver {
+
 using Keys = std::vector<std::string>;
 
 inline Keys operator+(Keys left, const Keys& right) {
@@ -55,14 +62,12 @@ struct BoucWenValues {
 };
 BoucWen read_bouc_wen(const FindKey& find, BoucWenValues values, bool z_is_length);
 
-/// The table's `dof`; ux if it has none.
-Dof read_dof(const Field& table);
 /// A mass along `dof`, or a rotary inertia about it.
 Dimension mass_dimension(Dof dof);
 
-/// Adds the outputs NAME_deformation and NAME_force (or NAME_moment); without a name, just those
-/// words.
-void add_spring_outputs(Builder& builder, const std::string& name, Dof dof, const Form& deformation,
-                        const Quantity& force);
+/// A share of critical damping.
+double read_damping_ratio(const Field& field);
+/// The file's unit of `dimension` in SI, found from any of its numbers but zero.
+double unit_of(const Field& number, Dimension dimension);
 
-}  // namespace seam
+}  // namespace seam::solver

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace seam {
+namespace seam::solver {
 namespace {
 
 using Entries = std::vector<SparseMatrix::Entry>;
@@ -76,6 +76,11 @@ void Builder::add_mass(int point, Dof dof, double mass) {
   if (mass != 0.0) masses_.add(motion(point, dof), mass);
 }
 
+void Builder::add_matrices(const std::vector<Form>& dofs, Matrices matrices) {
+  for (const Form& dof : dofs) matrix_dofs_.add(dof);
+  matrices_ = std::move(matrices);
+}
+
 void Builder::add_p_delta(const Form& sway, const Form& tension_over_length) {
   if (sway.terms.empty()) return;
   sways_.add(sway);
@@ -83,7 +88,6 @@ void Builder::add_p_delta(const Form& sway, const Form& tension_over_length) {
 }
 
 void Builder::add_output(Signal signal, const Quantity& quantity) {
-  output_rows_[signal.name] = signals_.size();
   signals_.push_back(std::move(signal));
   outputs_[0].add(quantity.displacement);
   outputs_[1].add(quantity.velocity);
@@ -94,15 +98,15 @@ void Builder::add_output(Signal signal, const Quantity& quantity) {
 
 std::vector<bool> Builder::find_used() const {
   std::vector<bool> is_used(6 * points_.size());
-  for (const Rows* rows : {&elastic_, &yielding_, &dashpots_, &masses_, &sways_}) {
+  for (const Rows* rows : {&elastic_, &yielding_, &dashpots_, &masses_, &sways_, &matrix_dofs_}) {
     for (const auto& entry : rows->entries) is_used[entry.column] = true;
   }
   for (const auto& [follower, leaders] : ties_) {
     for (const auto& term : leaders.terms) {
       if (is_used[follower]) is_used[term.first] = true;
     }
-    is_used[follower] = false;
   }
+  for (const auto& tie : ties_) is_used[tie.first] = false;
   return is_used;
 }
 
@@ -136,32 +140,40 @@ SparseMatrix Builder::number_dofs(Model& model) const {
   return {numbers.size(), size, std::move(entries)};
 }
 
-void Builder::add_ground_mass(const SparseMatrix& spread, Model& model) const {
+SparseMatrix Builder::ground_influence() const {
   Entries entries;
-  for (const auto& [row, index, one] : masses_.entries) {
-    const auto dof = static_cast<Dof>(index % 6);
+  for (int index = 0; index < 6 * std::ssize(points_); ++index) {
     const auto tie = ties_.find(index);
-    if (is_rotation(dof) || (tie != ties_.end() && tie->second.terms.empty())) continue;
-    entries.push_back({index, static_cast<int>(dof), masses_.weights[row]});
-    model.description.own_mass[axis_of(dof)] += masses_.weights[row];
+    const bool is_fixed = tie != ties_.end() && tie->second.terms.empty();
+    if (index % 6 < 3 && !is_fixed) entries.push_back({index, index % 6, 1.0});
   }
-  model.ground_mass = spread.transposed() * SparseMatrix(spread.rows(), 3, std::move(entries));
+  return {6 * points_.size(), 3, std::move(entries)};
 }
 
 Builder::Built Builder::build(std::string kind) const {
   Model model{.description = {.kind = std::move(kind), .outputs = signals_}, .laws = laws_};
   const SparseMatrix spread = number_dofs(model);
-  const auto matrix_of = [&](const Rows& rows) {
-    return weighted_square(rows.times(spread), rows.weights);
+  const auto matrix_of = [&](const Rows& rows, const SparseMatrix& whole,
+                             const SparseMatrix& motions) {
+    const SparseMatrix placed = matrix_dofs_.times(motions);
+    return weighted_square(rows.times(motions), rows.weights) +
+           placed.transposed() * whole * placed;
   };
-  model.linear = {matrix_of(elastic_), matrix_of(dashpots_), matrix_of(masses_)};
-  add_ground_mass(spread, model);
+  model.linear = {matrix_of(elastic_, matrices_.stiffness, spread),
+                  matrix_of(dashpots_, matrices_.damping, spread),
+                  matrix_of(masses_, matrices_.mass, spread)};
+  const SparseMatrix influence = ground_influence();
+  const SparseMatrix pulled =
+      matrix_of(masses_, matrices_.mass, identity(spread.rows())) * influence;
+  model.ground_mass = spread.transposed() * pulled;
+  std::ranges::copy((influence.transposed() * pulled).diagonal(),
+                    model.description.own_mass.begin());
   model.deformation = yielding_.times(spread);
   model.sway = sways_.times(spread);
   model.sway_stiffness = tensions_.times(spread);
   model.outputs = {outputs_[0].times(spread), outputs_[1].times(spread), outputs_[2].times(spread),
                    outputs_[3].times(identity(3)), outputs_[4].times(identity(laws_.size()))};
-  return {std::move(model), matrix_of(damped_)};
+  return {std::move(model), matrix_of(damped_, matrices_.stiffness, spread)};
 }
 
-}  // namespace seam
+}  // namespace seam::solver

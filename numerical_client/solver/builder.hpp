@@ -6,7 +6,7 @@
 
 #include "numerical_client/solver/model.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 /// A weighted sum of DOFs, such as the stretch of a member. A DOF is 6 * point + its Dof.
 struct Form {
@@ -45,10 +45,12 @@ class Builder {
   Quantity add_spring(const Form& deformation, const Law& law, double dashpot = 0.0,
                       bool is_damped = true);
   void add_mass(int point, Dof dof, double mass);
+  /// Adds whole matrices, whose rows are those DOFs. At most once.
+  void add_matrices(const std::vector<Form>& dofs, Matrices matrices);
   /// A force across a member, of its sway times `tension_over_length`.
   void add_p_delta(const Form& sway, const Form& tension_over_length);
   void add_output(Signal signal, const Quantity& quantity);
-  bool has_output(const std::string& name) const { return output_rows_.contains(name); }
+  const std::vector<Signal>& outputs() const { return signals_; }
 
   struct Built {
     Model model;
@@ -70,16 +72,19 @@ class Builder {
   std::vector<bool> find_used() const;
   /// The matrix from the model's DOFs to those of every point.
   SparseMatrix number_dofs(Model& model) const;
-  void add_ground_mass(const SparseMatrix& spread, Model& model) const;
+  /// For each DOF of every point, a 1 under the axis along which the ground moves it.
+  SparseMatrix ground_influence() const;
 
   std::vector<Point> points_;
   std::map<int, Form> ties_;
   std::vector<std::pair<int, std::vector<Dof>>> exposed_;
   Rows elastic_, yielding_, damped_, dashpots_, masses_, sways_, tensions_;
+  Rows matrix_dofs_;
+  Matrices matrices_;
   std::vector<Law> laws_;
   std::vector<Signal> signals_;
-  std::map<std::string, std::size_t> output_rows_;
+
   std::array<Rows, 5> outputs_;  // In the order of a Quantity's members.
 };
 
-}  // namespace seam
+}  // namespace seam::solver

@@ -4,8 +4,9 @@
 #include <numeric>
 
 #include "core/dynamics/vectors.hpp"
+#include "core/error.hpp"
 
-namespace seam {
+namespace seam::solver {
 namespace {
 
 using Entries = std::vector<SparseMatrix::Entry>;
@@ -97,6 +98,13 @@ StaticCondensation::StaticCondensation(const Matrices& matrices, std::size_t int
   solver_ = LinearSolver::factor(matrices.stiffness.block(following_, following_));
 }
 
+void StaticCondensation::refuse_mechanism() const {
+  if (!is_mechanism()) return;
+  throw Error(ErrorKind::input,
+              "With the interface held, part of the structure can still move without straining "
+              "anything. Fix its supports, or join the loose points by springs or members.");
+}
+
 Vector StaticCondensation::deflection(const Vector& load) const {
   Vector inner;
   for (const int dof : following_) inner.push_back(load[dof]);
@@ -130,4 +138,4 @@ Matrices StaticCondensation::slow(const InterfaceProbes& probes) const {
   return {condense(matrices_.stiffness), condense(matrices_.damping), condense(matrices_.mass)};
 }
 
-}  // namespace seam
+}  // namespace seam::solver

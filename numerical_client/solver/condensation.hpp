@@ -7,7 +7,7 @@
 #include "core/dynamics/linear_solver.hpp"
 #include "core/substructure.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 /// Gathers a matrix over the interface from the forces that unit motions bring. DOFs whose forces
 /// cannot meet are moved together, so a thousand separate dampers cost what one does: Curtis,
@@ -38,6 +38,8 @@ class StaticCondensation {
 
   /// If so, nothing else may be called.
   bool is_mechanism() const { return solver_ == nullptr; }
+  /// Throws Error (input) if it is one.
+  void refuse_mechanism() const;
   /// The displacement of all DOFs under `load`, with the interface held.
   Vector deflection(const Vector& load) const;
   /// The displacement of all DOFs when the interface moves.
@@ -51,4 +53,4 @@ class StaticCondensation {
   std::unique_ptr<LinearSolver> solver_;
 };
 
-}  // namespace seam
+}  // namespace seam::solver

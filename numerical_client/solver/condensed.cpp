@@ -4,11 +4,10 @@
 #include <numbers>
 
 #include "core/dynamics/vectors.hpp"
-#include "core/error.hpp"
 #include "numerical_client/solver/condensation.hpp"
 #include "numerical_client/solver/interior.hpp"
 
-namespace seam {
+namespace seam::solver {
 namespace {
 
 constexpr std::array quantities = {&Motion::displacement, &Motion::velocity, &Motion::acceleration};
@@ -76,9 +75,24 @@ std::shared_ptr<const Model> linearised(const Model& model, Matrices matrices) {
 struct Influence {
   Vector Motion::*quantity;
   std::size_t dof;
-  Motion motion;
-  Vector force;
+  Motion motion;  // Without the zeros at its end.
+  Vector force;   // At the interface.
 };
+
+void add_part(double factor, const Vector& part, Vector& whole) {
+  add_scaled(factor, part, std::span(whole).first(part.size()));
+}
+
+Motion without_last_zeros(const Motion& motion) {
+  Motion trimmed;
+  for (const auto quantity : quantities) {
+    const Vector& values = motion.*quantity;
+    const auto last =
+        std::find_if(values.rbegin(), values.rend(), [](double x) { return x != 0.0; });
+    (trimmed.*quantity).assign(values.begin(), last.base());
+  }
+  return trimmed;
+}
 
 class Condensed final : public LocalSubstructure {
  public:
@@ -149,10 +163,9 @@ class Condensed final : public LocalSubstructure {
       const double change = (motion.*influence.quantity)[influence.dof] -
                             (solved_.motion.*influence.quantity)[influence.dof];
       for (const auto quantity : quantities) {
-        add_scaled(change, influence.motion.*quantity, state.motion.*quantity);
+        add_part(change, influence.motion.*quantity, state.motion.*quantity);
       }
-      add_scaled(change, influence.force,
-                 std::span(state.restoring_force).first(influence.force.size()));
+      add_part(change, influence.force, state.restoring_force);
     }
   }
 
@@ -169,8 +182,7 @@ class Condensed final : public LocalSubstructure {
         Vector force(state.restoring_force.data(), state.restoring_force.data() + size);
         if (keep_influences) {
           const auto dof = static_cast<std::size_t>(std::ranges::find(unit, 1.0) - unit.begin());
-          Motion motion = state.motion;
-          influences_.push_back({quantities[i], dof, std::move(motion), force});
+          influences_.push_back({quantities[i], dof, without_last_zeros(state.motion), force});
         }
         return force;
       });
@@ -208,15 +220,11 @@ class Condensed final : public LocalSubstructure {
 SubstructureFactory condensed_factory(const std::shared_ptr<const Model>& model) {
   const Matrices at_rest = model->at_rest();
   const StaticCondensation condensation(at_rest, model->interface_size());
-  if (condensation.is_mechanism()) {
-    throw Error(ErrorKind::input,
-                "With the interface held, part of the structure can still move without straining "
-                "anything. Fix its supports, or join the loose points by springs or members.");
-  }
+  condensation.refuse_mechanism();
   const InterfaceProbes probes(at_rest, model->interface_size());
   const auto shared = std::make_shared<const Shared>(Shared{
       model, probes, condensation.slow(probes), choose_substep(*model, at_rest, condensation)});
   return [shared] { return std::make_unique<Condensed>(shared); };
 }
 
-}  // namespace seam
+}  // namespace seam::solver

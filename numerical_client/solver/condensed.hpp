@@ -4,10 +4,10 @@
 
 #include "numerical_client/solver/model.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 /// Substructures that solve for the inner DOFs of `model`, and so answer at its interface alone.
 /// Throws Error (input) if the inside is a mechanism.
 SubstructureFactory condensed_factory(const std::shared_ptr<const Model>& model);
 
-}  // namespace seam
+}  // namespace seam::solver

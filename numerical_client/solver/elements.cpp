@@ -1,6 +1,6 @@
 #include "numerical_client/solver/elements.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 Elements::Elements(std::shared_ptr<const Model> model, Description description)
     : LocalSubstructure(std::move(description)),
@@ -11,6 +11,7 @@ Elements::Elements(std::shared_ptr<const Model> model, Description description)
       trial_(committed_),
       deformations_(committed_.size()),
       spring_forces_(committed_.size()),
+      softening_(committed_.size()),
       sways_(model_->sway.rows()),
       sway_forces_(sways_) {}
 
@@ -74,6 +75,14 @@ Matrices Elements::tangent(const std::vector<Law::State>& from, const Vector& di
           model.linear.damping, model.linear.mass};
 }
 
+const Vector& Elements::softening() {
+  for (std::size_t i = 0; i < softening_.size(); ++i) {
+    const Law& law = model_->laws[i];
+    softening_[i] = law.initial_stiffness() - law.tangent(committed_[i], trial_[i]);
+  }
+  return softening_;
+}
+
 void Elements::find_outputs(const Motion& motion, const Vector3& ground_acceleration,
                             Vector& outputs) const {
   const Model::Outputs& from = model_->outputs;
@@ -85,4 +94,4 @@ void Elements::find_outputs(const Motion& motion, const Vector3& ground_accelera
   from.spring_force.add_product(spring_forces_, outputs);
 }
 
-}  // namespace seam
+}  // namespace seam::solver

@@ -4,7 +4,7 @@
 
 #include "numerical_client/solver/model.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 /// Answers a Model's force at all its DOFs, and solves for none. Without inner DOFs, it is the
 /// whole substructure.
@@ -22,6 +22,8 @@ class Elements final : public LocalSubstructure {
   std::vector<Law::State>& springs() { return committed_; }
   /// The derivatives at `displacement`, which the springs have reached from the states `from`.
   Matrices tangent(const std::vector<Law::State>& from, const Vector& displacement) const;
+  /// How much less stiff than at rest each spring is, at the last trial.
+  const Vector& softening();
   /// At `motion`, which must be that of the last trial or commit.
   void find_outputs(const Motion& motion, const Vector3& ground_acceleration,
                     Vector& outputs) const;
@@ -38,8 +40,9 @@ class Elements final : public LocalSubstructure {
   std::vector<Law::State> trial_;
   Vector deformations_;
   Vector spring_forces_;
+  Vector softening_;
   Vector sways_;
   Vector sway_forces_;
 };
 
-}  // namespace seam
+}  // namespace seam::solver

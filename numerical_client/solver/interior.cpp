@@ -4,9 +4,9 @@
 
 #include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
-#include "numerical_client/hermite.hpp"
+#include "core/signals/hermite.hpp"
 
-namespace seam {
+namespace seam::solver {
 namespace {
 
 constexpr double most_substeps = 1e6;
@@ -34,7 +34,9 @@ Interior::Interior(const std::shared_ptr<const Model>& model, double longest_sub
                 .declared = elements_.start({}),
                 .mass = {model->size(), model->size()},
                 .damping = {model->size(), model->size()},
-                .imposed = std::vector<int>(model->interface_size())},
+                .imposed = std::vector<int>(model->interface_size()),
+                .springs = model->deformation,
+                .softening = [this]() -> const Vector& { return elements_.softening(); }},
       loading_{{.motion = Motion::at_rest(model->interface_size())}, Vector(model->size())} {
   std::iota(equation_.imposed.begin(), equation_.imposed.end(), 0);
   reset();
@@ -156,4 +158,4 @@ Matrices Interior::tangent() {
   return elements_.tangent(kept_.springs, solved_.state.motion.displacement);
 }
 
-}  // namespace seam
+}  // namespace seam::solver

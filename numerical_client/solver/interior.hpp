@@ -8,7 +8,7 @@
 #include "core/dynamics/statics.hpp"
 #include "numerical_client/solver/elements.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 /// Moves a Model's inner DOFs as its interface and the ground are moved: by statics, or by the
 /// average-acceleration rule in equal substeps along the interface's Hermite cubic.
@@ -61,4 +61,4 @@ class Interior {
   std::int64_t substeps_ = 0;
 };
 
-}  // namespace seam
+}  // namespace seam::solver

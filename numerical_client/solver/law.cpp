@@ -1,6 +1,6 @@
 #include "numerical_client/solver/law.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 BoucWen::BoucWen(double a, double beta, double gamma, double n)
     : a_(a),
@@ -34,4 +34,4 @@ double Law::tangent(const State& from, const State& to) const {
   return stiffness * (hardening + (1.0 - hardening) * slope);
 }
 
-}  // namespace seam
+}  // namespace seam::solver

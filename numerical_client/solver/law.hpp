@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace seam {
+namespace seam::solver {
 
 /// The smooth hysteresis of Wen (1976), J. Eng. Mech. Div. ASCE 102(2), 249-263:
 ///
@@ -77,4 +77,4 @@ struct Law {
   double initial_stiffness() const { return tangent({}, {}); }
 };
 
-}  // namespace seam
+}  // namespace seam::solver

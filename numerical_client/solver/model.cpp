@@ -3,7 +3,7 @@
 #include "numerical_client/solver/condensed.hpp"
 #include "numerical_client/solver/elements.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 Matrices Model::at_rest() const {
   Vector stiffness;
@@ -24,4 +24,4 @@ SubstructureFactory factory_of(Model model) {
   return [shared] { return std::make_unique<Elements>(shared, shared->description); };
 }
 
-}  // namespace seam
+}  // namespace seam::solver

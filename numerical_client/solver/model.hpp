@@ -6,7 +6,7 @@
 #include "core/substructure.hpp"
 #include "numerical_client/solver/law.hpp"
 
-namespace seam {
+namespace seam::solver {
 
 /// A structure as the built-in solver sees it, whatever file it came from. Its force at all its
 /// DOFs, of which the interface's come first, is
@@ -49,4 +49,4 @@ SparseMatrix weighted_square(const SparseMatrix& rows, const Vector& weights);
 /// Substructures that answer for `model`. Throws Error (input) if its inside is a mechanism.
 SubstructureFactory factory_of(Model model);
 
-}  // namespace seam
+}  // namespace seam::solver

@@ -8,6 +8,8 @@
 
 namespace seam::testing {
 
+using namespace solver;
+
 using NodeReader = SubstructureFactory (*)(const Field&);
 
 /// A started substructure, from the text of a node file.
