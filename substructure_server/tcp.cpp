@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <asio/connect.hpp>
 #include <asio/io_context.hpp>
@@ -47,6 +48,7 @@ struct TcpConnection::Socket {
   tcp::socket socket{context};
   std::string peer;
   SpinBudget spin;
+  bool owes_acknowledgement = false;  // Whatever is sent carries it along.
 
   void check(const asio::error_code& error) const {
     if (!error || error == asio::error::would_block) return;
@@ -60,11 +62,13 @@ struct TcpConnection::Socket {
     asio::error_code error;
     const std::size_t count = socket.read_some(asio::buffer(bytes.data(), bytes.size()), error);
     check(error);
+    owes_acknowledgement |= count > 0;
     return count;
   }
 
   // Linux drops this option by itself. Setting it also sends an acknowledgement that is pending.
   void acknowledge() {
+    if (!std::exchange(owes_acknowledgement, false)) return;
     const int on = 1;
     setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
   }
@@ -144,6 +148,7 @@ void TcpConnection::write(std::span<const char> bytes, double seconds) {
     bytes =
         bytes.subspan(socket_->socket.write_some(asio::buffer(bytes.data(), bytes.size()), error));
     socket_->check(error);
+    socket_->owes_acknowledgement = false;
     if (bytes.empty()) return;
     if (!becomes_ready(socket_->socket.native_handle(), POLLOUT, seconds)) {
       throw Error(ErrorKind::connection, "{} has read nothing for {:g} s.", peer(), seconds);

@@ -18,6 +18,10 @@ constexpr double default_spring = 1e14;
 constexpr double over_stiffness = 1e6;
 constexpr double over_inertia = 1e4;
 
+/// Of the interface's motion. A DOF that follows less is left out of the integrator's corrections,
+/// which are themselves a small part of that motion.
+constexpr double least_share = 1e-6;
+
 struct Probed {
   SparseMatrix forces;
   std::vector<Linearisation::Influence> influences;
@@ -98,6 +102,24 @@ bool differ_inside(const Model& model, const Vector& dynamic, const Vector& stat
       model.inner, [&](std::size_t i) { return std::abs(dynamic[i] - statical[i]) > least; });
 }
 
+/// Inertia keeps a step's influence local, so in a large model these are few.
+std::vector<std::size_t> find_reached(const Model& model, const Linearisation& linear,
+                                      double time_step) {
+  Vector shares(model.dofs.size());
+  for (std::size_t dof = 0; dof < model.interface.size(); ++dof) {
+    const double own = std::abs(linear.statics[dof].displacements[model.interface[dof]]);
+    for (std::size_t quantity = 0; quantity < quantities.size(); ++quantity) {
+      const Vector& field = linear.within_step[quantity][dof].displacements;
+      const double weight = rate_of(quantity, time_step) / own;
+      for (const std::size_t i : model.inner) shares[i] += weight * std::abs(field[i]);
+    }
+  }
+  std::vector<std::size_t> reached;
+  std::ranges::copy_if(model.inner, std::back_inserter(reached),
+                       [&](std::size_t i) { return shares[i] > least_share; });
+  return reached;
+}
+
 }  // namespace
 
 double rate_of(std::size_t quantity, double time_step) {
@@ -147,11 +169,13 @@ Linearisation Linearisation::find(Interpreter& opensees, const Model& model, Ste
     linear.has_inner_dynamics |= differ_inside(model, linear.within_step[0][i].displacements,
                                                linear.statics[i].displacements);
   }
-  const bool is_condensed = linear.has_inner_dynamics;
-  linear.slow.damping =
-      is_condensed ? condense(opensees, model, "setNodeVel", linear.statics) : linear.step.damping;
-  linear.slow.mass =
-      is_condensed ? condense(opensees, model, "setNodeAccel", linear.statics) : linear.step.mass;
+  linear.slow.damping = linear.step.damping;
+  linear.slow.mass = linear.step.mass;
+  if (linear.has_inner_dynamics) {
+    linear.slow.damping = condense(opensees, model, "setNodeVel", linear.statics);
+    linear.slow.mass = condense(opensees, model, "setNodeAccel", linear.statics);
+    linear.reached = find_reached(model, linear, time_step);
+  }
   return linear;
 }
 

@@ -37,6 +37,8 @@ struct Linearisation {
   std::array<std::vector<Influence>, 3> within_step;  ///< By quantity, then by DOF.
   /// Inertia or damping acts on the inner DOFs, so that they do not follow statically.
   bool has_inner_dynamics = false;
+  /// If so, those of them that the interface reaches within one step: indices into a field.
+  std::vector<std::size_t> reached;
 };
 
 }  // namespace seam::opensees

@@ -46,6 +46,7 @@ class OpenSeesNode final : public Substructure {
     stepper_.emplace(opensees_, *file_, model_,
                      Linearisation::choose_springs(opensees_, *file_, model_, step));
     linear_ = Linearisation::find(opensees_, model_, *stepper_, step);
+    stepper_->allow_kicks(linear_.reached);
     find_preload();
     stepper_->mark();
     if (!linear_.has_inner_dynamics) return {linear_.step};
@@ -183,7 +184,7 @@ class OpenSeesNode final : public Substructure {
       (linear_.step.*derivatives[which]).add_product(change, force);
     }
     const double step = target_.time_step;
-    kick_.assign(model_.inner.size(), 0.0);
+    kick_.assign(linear_.reached.size(), 0.0);
     for (std::size_t dof = 0; dof < force.size(); ++dof) {
       // The springs gave way in the step, and also while the influences were measured.
       const double lost = stepper_->state().shortfall[dof] + force[dof] / stepper_->springs()[dof];
@@ -191,7 +192,7 @@ class OpenSeesNode final : public Substructure {
         const double change = (correction_.*quantities[which])[dof] + rate_of(which, step) * lost;
         const Vector& influence = linear_.within_step[which][dof].displacements;
         for (std::size_t i = 0; i < kick_.size(); ++i) {
-          kick_[i] += 4.0 / step * change * influence[model_.inner[i]];
+          kick_[i] += 4.0 / step * change * influence[linear_.reached[i]];
         }
       }
     }

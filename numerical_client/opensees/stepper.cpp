@@ -79,15 +79,7 @@ Stepper::Stepper(Interpreter& opensees, const NodeFile& file, const Model& model
   add_drives();
 
   static_step_ = opensees.define(step_calls(/*is_dynamic=*/false));
-  const Calls dynamic = step_calls(/*is_dynamic=*/true);
-  dynamic_step_ = opensees.define(dynamic);
-  Calls kicked;
-  std::size_t slot = 3 * springs_.size() + shaken_axes_ + 1;
-  for (const std::size_t i : model.inner) {
-    kicked.push_back({"addNodeVel", {model.dofs[i].node, model.dofs[i].number, Slot{slot++}}});
-  }
-  append(kicked, dynamic);
-  kicked_step_ = opensees.define(kicked);
+  dynamic_step_ = opensees.define(step_calls(/*is_dynamic=*/true));
   Calls rates = model.write_field("setNodeVel");
   append(rates, model.write_field("setNodeAccel", model.dofs.size()));
   write_rates_ = opensees.define(rates);
@@ -96,6 +88,16 @@ Stepper::Stepper(Interpreter& opensees, const NodeFile& file, const Model& model
   const Target rest = state_.target;
   step(rest);
   step(rest);
+}
+
+void Stepper::allow_kicks(const std::vector<std::size_t>& dofs) {
+  Calls calls;
+  std::size_t slot = 3 * springs_.size() + shaken_axes_ + 1;
+  for (const std::size_t i : dofs) {
+    calls.push_back({"addNodeVel", {model_.dofs[i].node, model_.dofs[i].number, Slot{slot++}}});
+  }
+  append(calls, step_calls(/*is_dynamic=*/true));
+  kicked_step_ = opensees_.define(calls);
 }
 
 void Stepper::attach_springs() {

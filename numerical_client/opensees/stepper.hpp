@@ -38,7 +38,9 @@ class Stepper {
   /// The displacement that the script left at the interface.
   const Vector& origin() const { return origin_; }
 
-  /// Starts a step. `kick` is empty, or adds first to the velocities of the model's inner DOFs.
+  /// `dofs` are indices into a field.
+  void allow_kicks(const std::vector<std::size_t>& dofs);
+  /// Starts a step. `kick` is empty, or adds first to the velocities of those DOFs.
   void begin(const Target& target, std::span<const double> kick = {});
   /// Awaits it. If Newton's method fails, tries others and then shorter steps.
   void finish();

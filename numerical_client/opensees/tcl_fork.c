@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,6 +23,10 @@ static int fork_and_wait(void*, void*, int, const char**) {
   if (child < 0) return parent_code + 126;
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  // LLVM's OpenMP, which conda's OpenSees has, would leave this behind for every child.
+  char registration[64];
+  snprintf(registration, sizeof registration, "/__KMP_REGISTERED_LIB_%d_%u", child, getuid());
+  shm_unlink(registration);
   return parent_code + (WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 }
 

@@ -133,6 +133,8 @@ class Worker:
             os._exit(0)
         if child := os.fork():
             status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            # LLVM's OpenMP, which conda's OpenSees has, would leave this behind for every child.
+            Path(f"/dev/shm/__KMP_REGISTERED_LIB_{child}_{os.getuid()}").unlink(missing_ok=True)
             return ENDED, str(status if status >= 0 else 128 - status).encode()
         self.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         return DONE, b""

@@ -163,7 +163,14 @@ void Element::evaluate(bool final) {
     return;
   }
   if (evaluated_ && (!can_revert() || *evaluated_ == trial_)) return;
-  ask(trial_, time_step(), final);
+  // Newmark and CentralDifference open a step at the old displacement, with rates that only make
+  // sense times a matrix. A nonlinear damper is better asked at the old rates too.
+  Instant asked = trial_;
+  if (!final && asked.motion.displacement == committed_.motion.displacement) {
+    asked.motion = committed_.motion;
+  }
+  ask(asked, time_step(), final);
+  evaluated_ = trial_;
 }
 
 void Element::commit() {

@@ -80,6 +80,16 @@ TEST_F(OpenFrescoElement, AFailedStepLeavesTheCommittedForce) {
   EXPECT_EQ(calls->commits, 1);
 }
 
+TEST_F(OpenFrescoElement, ANodeIsSparedThePredictorOfCentralDifference) {
+  Element element(factory(true), options);
+  const Motion last{{0.1}, {0.2}, {0.3}};
+  element.set_trial(last, 0.01);
+  element.commit();
+  element.set_trial({{0.1}, {-5.0}, {-1000.0}}, 0.02);
+  EXPECT_DOUBLE_EQ(element.force()[0], 10.0);
+  EXPECT_EQ(calls->trials.back().motion, last);
+}
+
 TEST_F(OpenFrescoElement, TimeStartsAgainAfterTheStaticSteps) {
   for (const double first : {0.005, 1.005}) {
     Element element(factory(true), options);
