@@ -1,6 +1,7 @@
 #include "tests/support/opensees.hpp"
 
 #include <cmath>
+#include <csignal>
 
 #include <fmt/core.h>
 
@@ -152,6 +153,24 @@ TEST_F(WithOpenSees, InnerMassesFollowTheCorrectedMotionWithoutASecondSolution) 
   }
 }
 
+TEST_F(WithOpenSees, NoOpenSeesOutlivesARunThatIsKilled) {
+  run_split(oscillators + "set file [open pid w]; puts $file [pid]; close $file", "stiffness = 5e5",
+            "integrator = 'alpha-os'");
+  std::filesystem::remove(scratch / "pid");
+  ChildProcess run({{seam_program(), "run", "split.toml", "--duration", "1e5", "--out", "long"},
+                    scratch.path(), scratch / "log", scratch / "log"});
+  while (!std::filesystem::exists(scratch / "long/response.csv") ||
+         !std::filesystem::exists(scratch / "pid") || read_text(scratch / "pid").empty()) {
+    ASSERT_FALSE(run.wait(0.01)) << read_text(scratch / "log");
+  }
+  run.signal(SIGKILL);
+  // Its forks are in the group that it leads. One that nobody has reaped yet has the state Z.
+  const std::string group = std::to_string(std::stoi(read_text(scratch / "pid")));
+  const std::string wait = "while grep -qsE '^[0-9]+ \\(OpenSees\\) [^Z] [0-9]+ " + group +
+                           " ' /proc/[0-9]*/stat; do sleep 0.02; done";
+  EXPECT_EQ(run_program({"timeout", "20", "sh", "-c", wait}).status, 0);
+}
+
 TEST_F(WithOpenSees, AsTheCoordinatorItEqualsTheWholeStructure) {
   const Table expected = whole(portal + grounded(yielding_material, true));
   const std::string spring = scratch.write("spring.toml", "kind = 'spring'\n" + yielding_spring);
@@ -227,6 +246,32 @@ TEST_F(WithOpenSees, TheAdapterElementIsASpecimen) {
   };
   EXPECT_GT(peak_of(force_in("spring")), 7000.0);
   EXPECT_LT(measure_error(force_in("adapter"), force_in("spring")).relative_rmse, 1e-6);
+}
+
+TEST_F(WithOpenSees, TheFibreFrameHasItsPeriodAndTakesEitherDamper) {
+  const std::string folder = source_folder() / "examples/mr-fibre-frame";
+  const auto seam = [&](const std::vector<std::string>& arguments) {
+    const Outcome outcome = run_seam(arguments, scratch.path());
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    return outcome.output;
+  };
+  // 2 pi sqrt(m h^3 / (24 E I)), with I = 25.45e-6 m4 for two IPE 180 without their fillets, is
+  // 0.384 s.
+  EXPECT_THAT(seam({"check", folder + "/experiment.toml"}), HasSubstr(" 0.384 "));
+
+  // The weakest part of the training is enough for weak shaking.
+  seam({"run", folder + "/training.toml", "--embedded", "--duration", "8", "--out", "training"});
+  seam({"train", "training", "--model", "lssvm", "--out", "damper.model"});
+  const auto force_with = [&](const std::string& damper, const std::string& run) {
+    seam({"run", folder + "/experiment.toml", "--embedded", "--record", "ground.txt",
+          "--record-units", "m/s2", "--record-step", "0.02", "--pga", "0.1", "--duration", "1",
+          "--node", "damper=" + damper, "--out", run});
+    return read_table(scratch / (run + "/response.csv")).at("damper_roof_ux_force_N").values;
+  };
+  const auto reference = force_with(folder + "/../mr-frame/damper.toml", "op-sp");
+  EXPECT_GT(peak_of(reference), 200.0);
+  // The paper's model is off by 30 to 56 N.
+  EXPECT_LT(measure_error(force_with("damper.model", "op-ls"), reference).rmse, 30.0);
 }
 
 TEST_F(WithOpenSees, TheDriverExamplePrintsTheSameTwice) {
