@@ -10,19 +10,25 @@ namespace seam {
 
 Subcommand iterate_command() {
   const auto arguments = std::make_shared<ExperimentArguments>();
-  const auto iteration = std::make_shared<IterationOptions>();
+  const auto request = std::make_shared<IterationRequest>();
   Subcommand command{"iterate", "Solves a hybrid simulation by iterating on whole histories",
                      "seam iterate examples/nine-storey-tmd --record elcentro.AT2 --pga 4"};
   arguments->add_to(command);
   command.add({
-      {"--accelerator", &iteration->accelerator, "none is plain iteration", "NAME"},
-      {"--tolerance", &iteration->tolerance, "The residual to reach; 0.001 by default", "X"},
-      {"--max-runs", &iteration->most_runs, "The most solver runs; 200 by default", "N"},
+      {"--accelerator", &request->accelerator,
+       "attached (the default), forces (the default for a batch solver) or none (plain iteration)",
+       "NAME"},
+      {"--tolerance", &request->tolerance, "The residual to reach; 0.001 by default", "X"},
+      {"--max-runs", &request->most_runs, "The most solver runs; 200 by default", "N"},
   });
-  command.run = [arguments, iteration] {
+  command.run = [arguments, request] {
+    const RunOptions& options = arguments->options;
+    request->experiment = arguments->file;
+    request->overrides = arguments->overrides;
+    request->embedded = options.embedded;
+    request->allow_extrapolation = options.allow_extrapolation;
     catch_interrupts();
-    const Summary summary =
-        iterate_experiment(arguments->file, arguments->overrides, arguments->options, *iteration);
+    const Summary summary = iterate_experiment(*request, options.load_node, options.out);
     std::cout << to_text(summary);
     return summary.status == Status::completed ? 0 : 1;
   };

@@ -1,63 +1,274 @@
 #include "coordinator/iteration/iterate.hpp"
 
+#include <algorithm>
+#include <chrono>
+
 #include <spdlog/spdlog.h>
 
+#include "coordinator/iteration/pass_store.hpp"
 #include "coordinator/iteration/played_side.hpp"
 #include "coordinator/iteration/solution.hpp"
 #include "coordinator/iteration/structure_side.hpp"
 #include "coordinator/outcome.hpp"
 #include "coordinator/results/recorders.hpp"
 #include "coordinator/results/resolved_inputs.hpp"
+#include "core/interrupt.hpp"
+#include "core/names.hpp"
 
 namespace seam {
+namespace {
 
-Summary iterate_experiment(const std::filesystem::path& file, const Overrides& overrides,
-                           const RunOptions& options, const IterationOptions& iteration) {
-  const Experiment experiment = read_experiment(file, overrides);
-  RunFolder folder(options.out, experiment);
-  Summary summary = open_summary(experiment, folder, new_run_id());
-  IterationSummary& progress = summary.iteration.emplace(
-      IterationSummary{"none", iteration.tolerance.value_or(experiment.iteration.tolerance)});
-  auto substructures =
-      open_substructures(experiment, {summary.run_id, options.load_node, options.embedded});
-  const Split split = split_experiment(experiment, substructures);
-  Structure structure(experiment, std::move(substructures), Structure::Probing::may_move,
-                      split.unstepped());
-  refuse_inputs_from_played(structure, split);
-  structure.start(options.allow_extrapolation);
-  const auto solver = StructureSide::of(structure, split);
-  const PlayedSide played(structure, split);
-  const Columns columns(structure, Stage::dynamics);
+namespace fs = std::filesystem;
+using Method = Accelerator::Method;
+
+fs::path passes_in(const fs::path& folder) { return folder / "passes"; }
+fs::path request_in(const fs::path& folder) { return passes_in(folder) / "request.json"; }
+
+IterationChoice read_choice(const IterationRequest& request, IterationChoice choice) {
+  choice.tolerance = request.tolerance.value_or(choice.tolerance);
+  choice.most_runs = request.most_runs.value_or(choice.most_runs);
+  if (choice.tolerance < choice.least_tolerance || choice.tolerance > choice.most_tolerance) {
+    throw Error(ErrorKind::input, "--tolerance is {}; expected from {:g} to {:g}, such as 0.001.",
+                choice.tolerance, choice.least_tolerance, choice.most_tolerance);
+  }
+  if (choice.most_runs < 1 || choice.most_runs > choice.most_runs_limit) {
+    throw Error(ErrorKind::input, "--max-runs is {}; expected from 1 to {}.", choice.most_runs,
+                choice.most_runs_limit);
+  }
+  return choice;
+}
+
+Method read_method(const std::optional<std::string>& name, const Split& split) {
+  if (!name) return split.batch_solver ? Method::forces : Method::attached;
+  const auto index = find_name(Accelerator::method_names(), *name);
+  if (!index) {
+    throw Error(ErrorKind::input, "--accelerator is '{}'; expected one of {}.", *name,
+                list_names(Accelerator::method_names()));
+  }
+  const auto method = static_cast<Method>(*index);
+  if (method == Method::attached && split.batch_solver) {
+    throw Error(ErrorKind::input,
+                "--accelerator is '{}', but a batch solver takes force histories alone. Take "
+                "forces or none.",
+                *name);
+  }
+  return method;
+}
+
+/// An experiment's two sides, started and found fit to iterate.
+struct Sides {
+  Sides(const Experiment& experiment, std::vector<std::unique_ptr<Substructure>> substructures,
+        const IterationRequest& request)
+      : split(split_experiment(experiment, substructures)),
+        method(read_method(request.accelerator, split)),
+        structure(experiment, std::move(substructures), Structure::Probing::may_move,
+                  split.unstepped()),
+        played(structure, split) {
+    refuse_inputs_from_played(structure, split);
+    structure.start(request.allow_extrapolation);
+    solver = StructureSide::of(structure, split);
+  }
+
+  Split split;
+  Method method;
+  Structure structure;
+  PlayedSide played;
+  std::unique_ptr<StructureSide> solver;
+};
+
+class Iteration {
+ public:
+  /// Takes up the passes that `folder` holds, if any. Throws Error (input), and solves nothing.
+  Iteration(const Experiment& experiment, const IterationRequest& request,
+            const NodeLoader& load_node, RunFolder& folder);
+
+  const Structure& structure() const { return sides_.structure; }
+  Summary run();
+
+ private:
+  Accelerator make_accelerator() const;
+  std::size_t passes() const { return store_.residuals().size(); }
+  bool has_converged() const {
+    return passes() > 0 && store_.residuals().back() <= choice_.tolerance;
+  }
+  /// The last answers were further from the applied force than from none.
+  bool is_diverging() const { return passes() > 1 && store_.residuals().back() > 1.0; }
+  std::string advice() const;
+  void converge();
+  void take_pass();
+  [[noreturn]] void give_up() const;
+  void write_results();
+
+  const Experiment& experiment_;
+  RunFolder& folder_;
+  IterationChoice choice_;
+  Summary summary_;
+  Sides sides_;
+  Accelerator accelerator_;
+  PassStore store_;
+  std::size_t columns_ = 0;
+  std::string position_ = "the start";
+};
+
+Iteration::Iteration(const Experiment& experiment, const IterationRequest& request,
+                     const NodeLoader& load_node, RunFolder& folder)
+    : experiment_(experiment),
+      folder_(folder),
+      choice_(read_choice(request, experiment.iteration)),
+      summary_(open_summary(experiment, folder, new_run_id())),
+      sides_(experiment,
+             open_substructures(experiment, {summary_.run_id, load_node, request.embedded}),
+             request),
+      accelerator_(make_accelerator()),
+      store_(passes_in(folder.path()),
+             {sides_.played.dofs(), static_cast<std::size_t>(experiment.analysis.steps + 1),
+              accelerator_.state().size(), Accelerator::memory}) {
+  sides_.solver->check(accelerator_.outline());
+  if (!store_.passes().empty()) accelerator_.restore(store_.state());
+  const Columns columns(sides_.structure, Stage::dynamics);
   columns.choose(experiment.output.columns);
-  write_resolved_inputs(folder.path(), structure);
-  folder.keep(columns.names().size());
-  log_start(experiment, summary.run_id);
+  columns_ = columns.names().size();
+}
 
-  const std::filesystem::path solution = folder.path() / "solution.bin";
-  const auto iterate = [&] {
-    Guess guess{std::vector(played.dofs(), Vector(experiment.analysis.steps + 1))};
-    while (!progress.converged) {
-      if (progress.solver_runs == iteration.most_runs.value_or(experiment.iteration.most_runs))
-        throw Error(ErrorKind::numerical, "The iteration has not converged.");
-      solver->solve(guess, solution);
-      ++progress.solver_runs;
-      const Pass pass = played.play(solution, /*provisional=*/true).pass;
-      progress.residuals.push_back(played.residual(pass));
-      spdlog::info("Pass {}: residual {:.3g}", progress.solver_runs, progress.residuals.back());
-      progress.converged = progress.residuals.back() <= progress.tolerance;
-      for (std::size_t i = 0; i < pass.size(); ++i) guess.forces[i] = pass[i].answered;
+Accelerator Iteration::make_accelerator() const {
+  const Analysis& analysis = experiment_.analysis;
+  return {sides_.method,
+          sides_.method == Method::none ? std::vector<Twin>() : sides_.played.twins(),
+          sides_.played.work(), analysis.step, static_cast<std::size_t>(analysis.steps + 1)};
+}
+
+void Iteration::take_pass() {
+  const std::size_t number = passes() + 1;
+  position_ = fmt::format("pass {}", number);
+  const Guess guess = accelerator_.next(store_.passes(), passes());
+  if (interrupted()) throw Error(ErrorKind::interrupted, "The user stopped the iteration.");
+  const fs::path solution = store_.solution(number);
+  if (!fs::exists(solution)) sides_.solver->solve(guess, solution);
+  Pass pass = sides_.played.play(solution, /*provisional=*/true).pass;
+  const double residual = sides_.played.residual(pass);
+  store_.add(std::move(pass), residual, accelerator_.state());
+  spdlog::info("Pass {}: residual {:.3g}", number, residual);
+}
+
+std::string Iteration::advice() const {
+  const Vector& residuals = store_.residuals();
+  const auto best = std::ranges::min_element(residuals);
+  if (best + 1 == residuals.end()) {
+    return fmt::format("It is still falling; go on with `seam resume {} --max-runs N`.",
+                       folder_.path().string());
+  }
+  const char* cause =
+      *best < 0.05
+          ? "Noise in a substructure's answers or in a solver's output may set that floor; "
+            "take a larger --tolerance, or have the solver print more digits."
+      : sides_.method == Method::none
+          ? "The sides are coupled too strongly for plain iteration; leave out --accelerator none."
+          : "The response may be too sensitive to settle; take a shorter --duration, or `seam "
+            "run`.";
+  return fmt::format("The least residual, {:.3g}, was at pass {}. {}", *best,
+                     best - residuals.begin() + 1, cause);
+}
+
+void Iteration::give_up() const {
+  throw Error(
+      ErrorKind::numerical,
+      "The iteration has not converged in {} solver run(s): the residual is {:.3g}, and the "
+      "tolerance {:g}. {}",
+      passes(), store_.residuals().back(), choice_.tolerance, advice());
+}
+
+void Iteration::converge() {
+  if (store_.passes().empty() && accelerator_.wants_probe()) {
+    store_.add(sides_.played.play(std::nullopt, /*provisional=*/true).pass, std::nullopt,
+               accelerator_.state());
+  }
+  while (!has_converged()) {
+    if (std::cmp_greater_equal(passes(), choice_.most_runs)) give_up();
+    try {
+      take_pass();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::numerical || !is_diverging()) throw;
+      throw Error(error.kind(), "The iteration diverged. {} The pass broke down thus: {}", advice(),
+                  error.what());
     }
-    const PlayedSide::Outcome last = played.play(solution, /*provisional=*/false);
-    Replay replay(solution, structure, last.answers);
-    Recorders recorders(folder.path(), replay.structure(), summary.run_id);
-    replay.run(recorders.observers());
-    for (Observer* observer : recorders.observers()) observer->finish();
-    recorders.fill(summary);
-    summary.remarks = structure.stop();
-  };
-  attempt(summary, iterate, [&] { return fmt::format("pass {}", progress.solver_runs); });
-  conclude(summary, folder);
-  return summary;
+  }
+}
+
+// The converged history is played again, now in earnest, so that a substructure judges that alone.
+void Iteration::write_results() {
+  position_ = "the converged history";
+  const fs::path solution = store_.solution(passes());
+  const std::map answers = sides_.played.play(solution, /*provisional=*/false).answers;
+  summary_.remarks = sides_.structure.stop();
+  Replay replay(solution, sides_.structure, answers);
+  Recorders recorders(folder_.path(), replay.structure(), summary_.run_id);
+  replay.run(recorders.observers());
+  for (Observer* observer : recorders.observers()) observer->finish();
+  recorders.fill(summary_);
+}
+
+Summary Iteration::run() {
+  const auto started = std::chrono::steady_clock::now();
+  folder_.keep(columns_ + choice_.most_runs);
+  log_start(experiment_, summary_.run_id);
+  if (passes() > 0) spdlog::info("Going on after pass {}.", passes());
+  attempt(
+      summary_,
+      [&] {
+        folder_.remove_results();
+        converge();
+        write_results();
+      },
+      [&] { return position_; });
+  const std::size_t unplayed = fs::exists(store_.solution(passes() + 1)) ? 1 : 0;
+  summary_.iteration = {Accelerator::method_names()[static_cast<std::size_t>(sides_.method)],
+                        choice_.tolerance, has_converged(),
+                        static_cast<std::int64_t>(passes() + unplayed), store_.residuals()};
+  if (summary_.reason.empty()) {
+    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started;
+    summary_.step_times = {.mean = spent.count() / static_cast<double>(summary_.steps)};
+    if (sides_.split.batch_solver) summary_.energy = {};
+  } else {
+    folder_.remove_results();
+  }
+  conclude(summary_, folder_);
+  // With no solution left, there is nothing to resume.
+  if (summary_.status == Status::completed) fs::remove(store_.solution(passes()));
+  return summary_;
+}
+
+}  // namespace
+
+Summary iterate_experiment(const IterationRequest& request, const NodeLoader& load_node,
+                           const std::optional<fs::path>& out) {
+  const Experiment experiment = read_experiment(request.experiment, request.overrides);
+  RunFolder folder(out, experiment);
+  Iteration iteration(experiment, request, load_node, folder);
+  write_resolved_inputs(folder.path(), iteration.structure());
+  fs::create_directory(passes_in(folder.path()));
+  IterationRequest saved = request;
+  saved.experiment = experiment.file;
+  save_request(request_in(folder.path()), saved);
+  return iteration.run();
+}
+
+bool holds_iteration(const fs::path& folder) {
+  std::error_code unreadable;
+  return fs::exists(request_in(folder), unreadable);
+}
+
+Summary resume_iteration(const fs::path& folder, const NodeLoader& load_node,
+                         const IterationChanges& changes) {
+  RunFolder earlier(folder);
+  if (earlier.has_completed()) {
+    throw Error(ErrorKind::input, "{} has completed, so there is nothing to resume.",
+                folder.string());
+  }
+  IterationRequest request = load_request(request_in(folder));
+  request.allow_extrapolation |= changes.allow_extrapolation;
+  if (changes.most_runs) request.most_runs = changes.most_runs;
+  const Experiment experiment = read_experiment(request.experiment, request.overrides);
+  return Iteration(experiment, request, load_node, earlier).run();
 }
 
 }  // namespace seam

@@ -1,26 +1,31 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
+#include "coordinator/iteration/request.hpp"
 #include "coordinator/run.hpp"
 
 namespace seam {
-
-/// What a command line changes in an experiment's `[iteration]`.
-struct IterationOptions {
-  std::optional<std::string> accelerator;
-  std::optional<double> tolerance;
-  std::optional<std::int64_t> most_runs;
-};
 
 /// Solves an experiment by whole histories, after Gao et al. (2023): the structure is solved under
 /// a guessed force, the played substructures answer its motion, and so on to a fixed point.
 ///
 /// Until the first pass, a fault is thrown as an Error and leaves no folder. From then on it is
 /// told by the summary. Only an iteration that converges writes a response.
-Summary iterate_experiment(const std::filesystem::path& file, const Overrides& overrides,
-                           const RunOptions& options, const IterationOptions& iteration);
+Summary iterate_experiment(const IterationRequest& request, const NodeLoader& load_node,
+                           const std::optional<std::filesystem::path>& out);
+
+/// Whether `folder` is that of an iteration, and not of a stepped run.
+bool holds_iteration(const std::filesystem::path& folder);
+
+/// What may be changed when an iteration is taken up again.
+struct IterationChanges {
+  bool allow_extrapolation = false;
+  std::optional<std::int64_t> most_runs;
+};
+
+/// Goes on with the iteration in `folder`, and repeats no solver run that had finished. Throws
+/// Error (input), and leaves the folder as it is, if the iteration has completed or is still
+/// running, or if an input has changed.
+Summary resume_iteration(const std::filesystem::path& folder, const NodeLoader& load_node,
+                         const IterationChanges& changes);
 
 }  // namespace seam

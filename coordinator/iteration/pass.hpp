@@ -1,10 +1,14 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "core/substructure.hpp"
 
 namespace seam {
+
+inline constexpr std::array motion_quantities = {&Motion::displacement, &Motion::velocity,
+                                                 &Motion::acceleration};
 
 /// One DOF of a played substructure, in its own coordinates, through one pass: a value a step.
 struct Trace {

@@ -79,7 +79,7 @@ std::map<std::size_t, Played> PlayedSide::play_all(
   return answers;
 }
 
-PlayedSide::Outcome PlayedSide::play(const std::filesystem::path& solution,
+PlayedSide::Outcome PlayedSide::play(const std::optional<std::filesystem::path>& solution,
                                      bool provisional) const {
   Listener listener;
   for (const std::size_t index : split_.played)
@@ -97,6 +97,36 @@ PlayedSide::Outcome PlayedSide::play(const std::filesystem::path& solution,
     }
   }
   return outcome;
+}
+
+std::vector<Twin> PlayedSide::twins() const {
+  Listener listener;
+  for (const std::size_t index : split_.played) listener.histories[index] = {};
+  Replay(std::nullopt, structure_, {}).run({&listener});
+  std::vector<Twin> twins;
+  for (const auto& [index, history] : listener.histories) {
+    const Assembly::Member& member = structure_.assembly().members()[index];
+    const Description& description = member.part.substructure->describe();
+    std::vector<Vector> ground;
+    for (const Dof dof : dofs_of(description.points)) {
+      const bool feels_it = description.needs_ground_motion && !is_rotation(dof);
+      ground.push_back(feels_it ? column(history.ground_acceleration, 3, axis_of(dof)) : Vector{});
+    }
+    twins.emplace_back(member.declared, std::move(ground), structure_.experiment().analysis.step);
+  }
+  return twins;
+}
+
+Vector PlayedSide::work() const {
+  Vector work;
+  for (const std::size_t index : split_.played) {
+    const Placement& placement = structure_.assembly().members()[index].part.placement;
+    const Vector moved = (placement.motion_map * placement.motion_map.transposed()).diagonal();
+    const Vector pushed = (placement.motion_map * placement.force_map).diagonal();
+    for (std::size_t dof = 0; dof < moved.size(); ++dof)
+      work.push_back(moved[dof] > 0.0 ? pushed[dof] / moved[dof] : 0.0);
+  }
+  return work;
 }
 
 double PlayedSide::residual(const Pass& pass) const {

@@ -5,6 +5,7 @@
 
 #include "coordinator/iteration/pass.hpp"
 #include "coordinator/iteration/split.hpp"
+#include "coordinator/iteration/twin.hpp"
 
 namespace seam {
 
@@ -20,8 +21,13 @@ class PlayedSide {
   };
 
   std::size_t dofs() const { return groups_.size(); }
-  /// Plays the motion of a solution file to each substructure, all nodes at once.
-  Outcome play(const std::filesystem::path& solution, bool provisional) const;
+  /// Plays the motion of a solution file to each substructure, all nodes at once. With no file,
+  /// the structure stands still on the moving ground.
+  Outcome play(const std::optional<std::filesystem::path>& solution, bool provisional) const;
+  /// A twin of each, as it has declared itself.
+  std::vector<Twin> twins() const;
+  /// For each DOF, the structure's work over the substructure's own: 1 unless it is scaled.
+  Vector work() const;
   /// RMS(answered - applied) / RMS(answered), for the substructure where it is largest. Forces and
   /// moments count apart.
   double residual(const Pass& pass) const;

@@ -24,7 +24,7 @@ std::size_t width_of(const Structure& structure) {
 /// Answers with the next values of the file, or else with the next row of `answers`.
 class Recorded final : public LocalSubstructure {
  public:
-  Recorded(Description description, RowReader& rows, const Played* answers)
+  Recorded(Description description, std::optional<RowReader>& rows, const Played* answers)
       : LocalSubstructure(std::move(description)), rows_(rows), answers_(answers) {}
 
   Declaration start(const Setup&) override { return {}; }
@@ -32,8 +32,9 @@ class Recorded final : public LocalSubstructure {
 
  private:
   void respond(const Command&, Answer& answer) override {
-    rows_.read(answer.force);
-    rows_.read(answer.outputs);
+    if (!rows_) return;
+    rows_->read(answer.force);
+    rows_->read(answer.outputs);
     if (answers_ == nullptr) return;
     const auto copy_row = [&](const Vector& rows, Vector& row) {
       std::copy_n(rows.data() + row_ * row.size(), row.size(), row.data());
@@ -42,13 +43,14 @@ class Recorded final : public LocalSubstructure {
     copy_row(answers_->outputs, answer.outputs);
   }
 
-  RowReader& rows_;
+  std::optional<RowReader>& rows_;
   const Played* answers_;
   std::size_t row_ = 0;
 };
 
 std::vector<std::unique_ptr<Substructure>> recordings(
-    const Structure& original, RowReader& rows, const std::map<std::size_t, Played>& answers) {
+    const Structure& original, std::optional<RowReader>& rows,
+    const std::map<std::size_t, Played>& answers) {
   std::vector<std::unique_ptr<Substructure>> all;
   for (const Assembly::Member& member : original.assembly().members()) {
     Description description = member.part.substructure->describe();
@@ -63,12 +65,15 @@ std::vector<std::unique_ptr<Substructure>> recordings(
 /// Takes each step's motion from the file.
 class RecordedMotion final : public Integrator {
  public:
-  RecordedMotion(const Equation& equation, RowReader& rows) : equation_(equation), rows_(rows) {}
+  RecordedMotion(const Equation& equation, std::optional<RowReader>& rows)
+      : equation_(equation), rows_(rows) {}
 
   bool advance(const Loading& loading, State& state) override {
     command_ = loading.command;
     auto& [u, v, a] = state.motion;
-    for (Vector* values : {&u, &v, &a}) rows_.read(*values);
+    for (Vector* values : {&u, &v, &a}) {
+      if (rows_) rows_->read(*values);
+    }
     command_.motion = state.motion;
     equation_.structure->ask(command_);
     state.restoring_force = equation_.structure->answer().force;
@@ -79,7 +84,7 @@ class RecordedMotion final : public Integrator {
 
  private:
   const Equation& equation_;
-  RowReader& rows_;
+  std::optional<RowReader>& rows_;
   Command command_;
 };
 
@@ -109,9 +114,11 @@ void SolutionWriter::observe(const Step& step) {
   }
 }
 
-Replay::Replay(const std::filesystem::path& file, const Structure& original,
+Replay::Replay(const std::optional<std::filesystem::path>& file, const Structure& original,
                const std::map<std::size_t, Played>& answers)
-    : rows_(file, rows_of(original), width_of(original)),
+    : rows_(file ? std::optional<RowReader>(std::in_place, *file, rows_of(original),
+                                            width_of(original))
+                 : std::nullopt),
       structure_(original, recordings(original, rows_, answers)) {}
 
 void Replay::run(const std::vector<Observer*>& observers) {

@@ -32,8 +32,8 @@ class SolutionWriter final : public Observer {
 class Replay {
  public:
   /// The substructures in `answers`, by index, give those in place of what the solution holds.
-  /// Both references must outlive this.
-  Replay(const std::filesystem::path& file, const Structure& original,
+  /// Both references must outlive this. With no file, the structure stands still.
+  Replay(const std::optional<std::filesystem::path>& file, const Structure& original,
          const std::map<std::size_t, Played>& answers);
 
   /// What the observers watch.
@@ -41,7 +41,7 @@ class Replay {
   void run(const std::vector<Observer*>& observers);
 
  private:
-  RowReader rows_;
+  std::optional<RowReader> rows_;
   Structure structure_;
 };
 

@@ -4,6 +4,7 @@
 #include "coordinator/iteration/solution.hpp"
 #include "coordinator/stages.hpp"
 #include "core/batch_solver.hpp"
+#include "core/dynamics/vectors.hpp"
 
 namespace seam {
 namespace {
@@ -28,18 +29,26 @@ class Borrowed final : public Substructure {
 /// Answers for a played substructure with its part of a guess.
 class Guessed final : public LocalSubstructure {
  public:
-  Guessed(Description description, std::span<const Vector> forces)
-      : LocalSubstructure(std::move(description)), forces_(forces) {}
+  Guessed(Description description, std::span<const Vector> forces, const Twin* twin)
+      : LocalSubstructure(std::move(description)), forces_(forces) {
+    if (twin != nullptr) twin_.emplace(*twin);
+  }
 
-  Declaration start(const Setup&) override { return {}; }
-  void commit(const Motion&) override { ++row_; }
+  Declaration start(const Setup&) override { return {twin_ ? twin_->matrices() : Matrices{}}; }
+  void commit(const Motion& motion) override {
+    ++row_;
+    if (twin_) twin_->commit(motion);
+  }
 
  private:
-  void respond(const Command&, Answer& answer) override {
+  void respond(const Command& command, Answer& answer) override {
     for (std::size_t dof = 0; dof < forces_.size(); ++dof) answer.force[dof] = forces_[dof][row_];
+    if (twin_) twin_->add_force(command.motion, answer.force);
+    if (command.wants_tangent && twin_) answer.tangent = twin_->matrices();
   }
 
   std::span<const Vector> forces_;
+  std::optional<Twin::Run> twin_;
   std::size_t row_ = 0;
 };
 
@@ -48,12 +57,11 @@ std::size_t own_dofs(const Assembly::Member& member) { return member.from_struct
 class SteppedSide final : public StructureSide {
  public:
   SteppedSide(const Structure& structure, const Split& split)
-      : structure_(structure), split_(split) {
-    Guess nothing;
-    for (const std::size_t index : split.played)
-      nothing.forces.resize(nothing.forces.size() + own_dofs(members()[index]));
-    const Structure alone(structure, stand_ins(nothing));
-    const Stages refuses_what_a_run_would(alone);
+      : structure_(structure), split_(split) {}
+
+  void check(const Guess& guess) const override {
+    const Structure loaded(structure_, stand_ins(guess));
+    const Stages refuses_what_a_run_would(loaded);
   }
 
   void solve(const Guess& guess, const std::filesystem::path& solution) override {
@@ -73,6 +81,7 @@ class SteppedSide final : public StructureSide {
   std::vector<std::unique_ptr<Substructure>> stand_ins(const Guess& guess) const {
     std::vector<std::unique_ptr<Substructure>> all;
     std::size_t first = 0;
+    std::size_t played = 0;
     for (const Assembly::Member& member : members()) {
       if (!split_.is_played(all.size())) {
         all.push_back(std::make_unique<Borrowed>(member));
@@ -80,7 +89,8 @@ class SteppedSide final : public StructureSide {
       }
       all.push_back(
           std::make_unique<Guessed>(member.part.substructure->describe(),
-                                    std::span(guess.forces).subspan(first, own_dofs(member))));
+                                    std::span(guess.forces).subspan(first, own_dofs(member)),
+                                    guess.twins.empty() ? nullptr : &guess.twins[played++]));
       first += own_dofs(member);
     }
     return all;
@@ -110,6 +120,7 @@ class BatchSide final : public StructureSide {
     Motion motion;
     on_behalf_of(solver_.part.name,
                  [&] { motion = solver_.part.substructure->batch_solver()->solve(history); });
+    refuse_divergence(motion);
     SolutionWriter writer(solution, structure_);
     for (std::size_t step = 0; step < history.steps(); ++step)
       write_row(step, motion, history, guess, writer.rows());
@@ -117,6 +128,17 @@ class BatchSide final : public StructureSide {
   }
 
  private:
+  void refuse_divergence(const Motion& motion) const {
+    const double limit = structure_.experiment().analysis.displacement_limit;
+    const auto is_finite = [&](Vector Motion::*quantity) { return all_finite(motion.*quantity); };
+    if (std::ranges::all_of(motion_quantities, is_finite) &&
+        largest_magnitude(motion.displacement) <= limit)
+      return;
+    throw Error(ErrorKind::numerical,
+                "The motion from '{}' is not finite, or past the displacement_limit of {:g}.",
+                solver_.part.name, limit);
+  }
+
   /// Calls `visit` with each member and its guessed force, which for the solver is empty.
   template <typename Visit>
   void for_each_force(const Guess& guess, std::size_t step, Visit visit) {

@@ -3,22 +3,20 @@
 #include <filesystem>
 #include <memory>
 
+#include "coordinator/iteration/accelerator.hpp"
 #include "coordinator/iteration/split.hpp"
 
 namespace seam {
 
-/// The restoring force to apply at each played DOF, a value a step.
-struct Guess {
-  std::vector<Vector> forces;
-};
-
 /// The structure's solver: stepped substructures with the masses and damping, or a batch solver.
 class StructureSide {
  public:
-  /// Throws Error (input) for whatever a first run would refuse. Both must outlive the result.
+  /// Throws Error (input) if a batch solver does not fit the points. Both must outlive the result.
   static std::unique_ptr<StructureSide> of(const Structure& structure, const Split& split);
 
   virtual ~StructureSide() = default;
+  /// Throws Error (input) if the integrator would refuse `guess`, whose forces may be empty.
+  virtual void check(const Guess& /*guess*/) const {}
   /// One solver run, from rest. Writes the `solution` file, or throws Error.
   virtual void solve(const Guess& guess, const std::filesystem::path& solution) = 0;
 };

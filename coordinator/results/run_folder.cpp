@@ -5,6 +5,7 @@
 #include <random>
 
 #include <fcntl.h>
+#include <nlohmann/json.hpp>
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/spdlog.h>
 #include <sys/file.h>
@@ -66,9 +67,9 @@ RunFolder::~RunFolder() {
   spdlog::default_logger()->sinks().pop_back();
   close(lock_);
   if (is_kept_) return;
+  remove_results();
   std::error_code ignored;
-  for (const char* name : {log_name, summary_room_name, "response.csv", "static.csv", "journal.bin",
-                           "inputs", "passes"}) {
+  for (const char* name : {log_name, summary_room_name, "inputs", "passes"}) {
     fs::remove_all(path_ / name, ignored);
   }
   if (was_made_) fs::remove(path_, ignored);
@@ -89,6 +90,18 @@ void RunFolder::write_summary(const Summary& summary) const {
   }
   fs::resize_file(room, text.size());
   fs::rename(room, path_ / summary_name);
+}
+
+bool RunFolder::has_completed() const {
+  const auto summary =
+      nlohmann::json::parse(std::ifstream(path_ / summary_name), nullptr, /*exceptions=*/false);
+  return summary.contains("status") && summary["status"] == "completed";
+}
+
+void RunFolder::remove_results() const {
+  std::error_code ignored;
+  for (const char* name : {"response.csv", "static.csv", "journal.bin"})
+    fs::remove(path_ / name, ignored);
 }
 
 std::string new_run_id() { return fmt::format("{}-{:08x}", time_stamp(), std::random_device()()); }

@@ -28,6 +28,10 @@ class RunFolder {
   /// written even when the disk has filled.
   void keep(std::size_t peaks);
   void write_summary(const Summary& summary) const;
+  /// Whether it holds the summary of a completed run.
+  bool has_completed() const;
+  /// Deletes the tables and the journal.
+  void remove_results() const;
 
  private:
   void open_log();

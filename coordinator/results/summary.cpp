@@ -117,9 +117,11 @@ std::string to_text(const Summary& summary) {
                         summary.integrator, 1e6 * summary.step_times.mean);
   }
   text += "\n" + peaks_text(summary) + "\n";
-  text += fmt::format("Energy: {:.6g} J came in; the balance is off by {:.2g}%\n",
-                      summary.energy.initial + summary.energy.input,
-                      100.0 * summary.energy.relative_error);
+  if (!summary.energy.substructures.empty()) {
+    text += fmt::format("Energy: {:.6g} J came in; the balance is off by {:.2g}%\n",
+                        summary.energy.initial + summary.energy.input,
+                        100.0 * summary.energy.relative_error);
+  }
   for (const auto& [name, value] :
        std::span(summary.remarks.figures)
            .first(std::min(summary.remarks.figures.size(), most_figures_shown))) {

@@ -42,7 +42,7 @@ struct IterationSummary {
   double tolerance = 0.0;
   bool converged = false;
   std::int64_t solver_runs = 0;
-  Vector residuals;  ///< One a pass; infinite for a pass that broke down.
+  Vector residuals;  ///< One a pass.
 };
 
 /// How a run ended and what it found. It starts out as a failure.
