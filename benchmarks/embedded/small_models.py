@@ -1,0 +1,47 @@
+"""Prints the cost of a step of `seam run --embedded` beside OpenSees', and as the DOFs grow."""
+
+from pathlib import Path
+
+from contenders import ROOT, SCRATCH, fastest, gap, opensees, seam, shaking
+
+SETTINGS = [(system, algorithm) for system in ("FullGeneral", "BandSPD", "ProfileSPD")
+            for algorithm in ("Linear -factorOnce", "Linear", "Newton")]
+
+
+def compare(name: str, point: str, step: float, steps: int) -> None:
+    motion = shaking(4.0, step, steps)
+    example = ROOT / "examples" / name
+    script = Path(__file__).with_name(name + ".tcl")
+    column = point + "_ux_displacement_m"
+    ours = fastest(seam(example, motion, "--integrator", "alpha-os") for _ in range(9))
+    iterated = fastest(seam(example, motion, "--integrator", "newmark") for _ in range(3))
+    theirs = fastest((opensees(script, motion, *settings, "Plain") for settings in SETTINGS),
+                     lambda run: gap(run.columns[""], iterated.columns[column]) < 0.01)
+    print(f"| {name} | {1e6 * ours.seconds_per_step:.2f} | {1e6 * iterated.seconds_per_step:.2f} "
+          f"| {1e6 * theirs.seconds_per_step:.2f} | {theirs.settings} "
+          f"| {theirs.seconds_per_step / ours.seconds_per_step:.1f} "
+          f"| {gap(ours.columns[column], theirs.columns['']):.0e} |")
+
+
+def grow(floors: int) -> None:
+    folder = Path(SCRATCH.name)
+    names = [f"p{i}" for i in range(floors)]
+    (folder / "building.toml").write_text(
+        f"kind = 'shear-building'\nstoreys = {floors}\nlaw = 'bilinear'\nstiffness = 1e7\n"
+        "yield_force = 1e4\nhardening = 0.1\n")
+    (folder / "experiment.toml").write_text(
+        f"substructure = {{ name = 'building', file = 'building.toml', points = {names} }}\n"
+        "output.columns = 'p0_*'\n"
+        + "".join(f"[[point]]\nname = '{name}'\ndofs = 'ux'\nmass = 1e3\n" for name in names))
+    motion = shaking(4.0, 0.001, max(100, 1_000_000 // floors))
+    step = fastest(seam(folder, motion) for _ in range(2)).seconds_per_step
+    print(f"| {floors:,} | {1e6 * step:,.1f} | {1e9 * step / floors:.0f} |")
+
+
+print("| example | Seam, alpha-os, us a step | Seam, newmark | OpenSees | its best settings "
+      "| OpenSees over alpha-os | gap |\n|---|---|---|---|---|---|---|")
+compare("two-column", "left", 0.005, 100_000)
+compare("nine-storey-tmd", "roof", 0.002, 50_000)
+print("\n| yielding storeys | us a step | ns a step and DOF |\n|---|---|---|")
+for count in (10, 100, 1000, 10_000, 100_000):
+    grow(count)
