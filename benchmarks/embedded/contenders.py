@@ -40,7 +40,7 @@ def shaking(peak: float, step: float, steps: int) -> Motion:
     for _ in range(round(steps * step / RECORD_STEP)):
         values.append(1.85 * values[-1] - 0.865 * values[-2] + noise.gauss(0, 1))
     record = Path(tempfile.mkdtemp(dir=SCRATCH.name)) / "record.txt"
-    scale = peak / max(map(abs, values))
+    scale = peak / max(abs(value) for value in values)
     record.write_text("".join(f"{scale * value}\n" for value in values))
     return Motion(record, step, steps)
 
@@ -71,12 +71,12 @@ def seam(experiment: Path, motion: Motion, *options: str) -> Run:
 
 
 def opensees(script: Path, motion: Motion, system: str, algorithm: str,
-             numberer: str) -> Run | None:
+             numberer: str, wanted: str = "one") -> Run | None:
     """None if it does not converge. Its one column is named ''."""
     results = Path(SCRATCH.name) / "results.txt"
     text, seconds, megabytes = execute([
         Path(os.environ["SEAM_OPENSEES_DIR"]) / "OpenSees", script, motion.record, RECORD_STEP,
-        motion.step, motion.steps, results, numberer, system, algorithm])
+        motion.step, motion.steps, results, numberer, system, algorithm, wanted])
     found = re.search(r"seconds_per_step (\S+)", text)
     if not found:
         return None

@@ -1,8 +1,9 @@
 """Prints the cost of a step of `seam run --embedded` beside OpenSees', and as the DOFs grow."""
 
+import shutil
 from pathlib import Path
 
-from contenders import ROOT, SCRATCH, fastest, gap, opensees, seam, shaking
+from contenders import ROOT, SCRATCH, Run, fastest, gap, opensees, seam, shaking
 
 SETTINGS = [(system, algorithm) for system in ("FullGeneral", "BandSPD", "ProfileSPD")
             for algorithm in ("Linear -factorOnce", "Linear", "Newton")]
@@ -13,14 +14,26 @@ def compare(name: str, point: str, step: float, steps: int) -> None:
     example = ROOT / "examples" / name
     script = Path(__file__).with_name(name + ".tcl")
     column = point + "_ux_displacement_m"
-    ours = fastest(seam(example, motion, "--integrator", "alpha-os") for _ in range(9))
-    iterated = fastest(seam(example, motion, "--integrator", "newmark") for _ in range(3))
-    theirs = fastest((opensees(script, motion, *settings, "Plain") for settings in SETTINGS),
-                     lambda run: gap(run.columns[""], iterated.columns[column]) < 0.01)
-    print(f"| {name} | {1e6 * ours.seconds_per_step:.2f} | {1e6 * iterated.seconds_per_step:.2f} "
-          f"| {1e6 * theirs.seconds_per_step:.2f} | {theirs.settings} "
-          f"| {theirs.seconds_per_step / ours.seconds_per_step:.1f} "
-          f"| {gap(ours.columns[column], theirs.columns['']):.0e} |")
+    terse = Path(shutil.copytree(example, Path(SCRATCH.name) / name))
+    with open(terse / "experiment.toml", "a") as file:
+        file.write(f"\n[output]\ncolumns = '{column}'\n")
+
+    def print_row(experiment: Path, written: str, peer: Run) -> None:
+        ours, iterated = (
+            fastest(seam(experiment, motion, "--integrator", integrator) for _ in range(5))
+            for integrator in ("alpha-os", "newmark"))
+        print(f"| {name} | {written} | {1e6 * ours.seconds_per_step:.2f} "
+              f"| {1e6 * iterated.seconds_per_step:.2f} | {1e6 * peer.seconds_per_step:.2f} "
+              f"| {peer.settings} | {peer.seconds_per_step / ours.seconds_per_step:.1f} "
+              f"| {gap(ours.columns[column], peer.columns['']):.0e} |")
+
+    converged = seam(terse, motion, "--integrator", "newmark").columns[column]
+    best = fastest((opensees(script, motion, *settings, "Plain") for settings in SETTINGS),
+                   lambda run: gap(run.columns[""], converged) < 0.01)
+    system, algorithm = best.settings.split(", ")
+    print_row(example, "all",
+              fastest([opensees(script, motion, system, algorithm, "Plain", "all")]))
+    print_row(terse, "one column", best)
 
 
 def grow(floors: int) -> None:
@@ -38,8 +51,8 @@ def grow(floors: int) -> None:
     print(f"| {floors:,} | {1e6 * step:,.1f} | {1e9 * step / floors:.0f} |")
 
 
-print("| example | Seam, alpha-os, us a step | Seam, newmark | OpenSees | its best settings "
-      "| OpenSees over alpha-os | gap |\n|---|---|---|---|---|---|---|")
+print("| example | results | Seam, alpha-os, us a step | Seam, newmark | OpenSees "
+      "| its best settings | OpenSees over alpha-os | gap |\n|---|---|---|---|---|---|---|---|")
 compare("two-column", "left", 0.005, 100_000)
 compare("nine-storey-tmd", "roof", 0.002, 50_000)
 print("\n| yielding storeys | us a step | ns a step and DOF |\n|---|---|---|")

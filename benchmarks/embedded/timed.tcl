@@ -1,11 +1,19 @@
-# Shakes the model along x, records one node, and prints the seconds a step after the first.
-lassign $argv record record_step step steps results numberer system algorithm
+# Shakes the model along x, and prints the seconds a step after the first. It records one node's
+# displacement and, if "all" is wanted, every motion and force too.
+lassign $argv record record_step step steps results numberer system algorithm wanted
 
 proc timed_run {node} {
-  global record record_step step steps results numberer system algorithm
+  global record record_step step steps results numberer system algorithm wanted
   timeSeries Path 9 -dt $record_step -filePath $record
   pattern UniformExcitation 9 1 -accel 9
   recorder Node -file $results -precision 12 -node $node -dof 1 disp
+  if {$wanted eq "all"} {
+    foreach quantity {disp vel accel} {
+      recorder Node -file $results.$quantity -precision 17 -node {*}[lrange [getNodeTags] 1 end] \
+        -dof 1 $quantity
+    }
+    recorder Element -file $results.force -precision 17 -ele {*}[getEleTags] basicForce
+  }
   constraints Plain
   numberer $numberer
   system $system

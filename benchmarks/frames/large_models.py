@@ -51,7 +51,7 @@ def hinged() -> None:
     print_row("hinged frame, OpenSees", peer, peer, peer.settings)
     print_row("hinged frame", ours, peer,
               f"{gap(ours.columns[ROOF], peer.columns['']):.0e} from OpenSees; "
-              f"the roof reaches {max(map(abs, ours.columns[ROOF])):.2f} m")
+              f"the roof reaches {max(abs(u) for u in ours.columns[ROOF]):.2f} m")
 
 
 print("| | ms a step | times faster | set-up, s | MB | |\n|---|---|---|---|---|---|")

@@ -196,13 +196,19 @@ class Condensed final : public LocalSubstructure {
   }
 
   Matrices tangent(double time_step) {
-    if (model_.is_linear()) return time_step > 0.0 ? declared_.step : shared_->slow;
-    if (time_step > 0.0) return step_tangent(interior_.tangent(), time_step);
+    if (time_step > 0.0) {
+      return model_.is_linear() ? declared_.step : step_tangent(interior_.tangent(), time_step);
+    }
+    return {static_tangent(), declared_.step.damping, declared_.step.mass};
+  }
+
+  /// Unknown if the inside has become a mechanism.
+  SparseMatrix static_tangent() {
+    if (model_.is_linear()) return shared_->slow.stiffness;
     const Matrices whole{.stiffness = interior_.tangent().stiffness};
     const StaticCondensation condensation(whole, model_.interface_size());
-    if (condensation.is_mechanism()) return {};
-    return {condensation.slow(shared_->probes).stiffness, declared_.step.damping,
-            declared_.step.mass};
+    return condensation.is_mechanism() ? SparseMatrix()
+                                       : condensation.slow(shared_->probes).stiffness;
   }
 
   std::shared_ptr<const Shared> shared_;

@@ -15,9 +15,10 @@ Elements::Elements(std::shared_ptr<const Model> model, Description description)
       sways_(model_->sway.rows()),
       sway_forces_(sways_) {}
 
-void Elements::deform(const Vector& displacement) {
+void Elements::deform(const Vector& displacement, bool follows_trial) {
   model_->deformation.multiply(displacement, deformations_);
   for (std::size_t i = 0; i < trial_.size(); ++i) {
+    if (follows_trial && deformations_[i] == trial_[i].deformation) continue;
     const Law& law = model_->laws[i];
     trial_[i] = law.after(committed_[i], deformations_[i]);
     spring_forces_[i] = law.force(trial_[i]);
@@ -34,7 +35,7 @@ void Elements::add_p_delta(const Vector& displacement, Vector& force) {
 void Elements::respond(const Command& command, Answer& answer) {
   const auto& [u, v, a] = command.motion;
   const Model& model = *model_;
-  deform(u);
+  deform(u, /*follows_trial=*/false);
   model.linear.stiffness.multiply(u, answer.force);
   spring_to_dofs_.add_product(spring_forces_, answer.force);
   if (!sways_.empty()) add_p_delta(u, answer.force);
@@ -54,7 +55,7 @@ void Elements::respond(const Command& command, Answer& answer) {
 
 void Elements::commit(const Motion& motion) {
   if (committed_.empty()) return;
-  deform(motion.displacement);
+  deform(motion.displacement, /*follows_trial=*/true);
   committed_.swap(trial_);
 }
 

@@ -30,7 +30,8 @@ class Elements final : public LocalSubstructure {
 
  private:
   void respond(const Command& command, Answer& answer) override;
-  void deform(const Vector& displacement);
+  /// After a trial of the same step, a spring that it left at the same deformation stays as it is.
+  void deform(const Vector& displacement, bool follows_trial);
   void add_p_delta(const Vector& displacement, Vector& force);
 
   std::shared_ptr<const Model> model_;

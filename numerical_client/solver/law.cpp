@@ -19,7 +19,7 @@ double BoucWen::after(double z, double distance) const {
     const double k2 = slope(z + 0.5 * h * k1, h);
     const double k3 = slope(z + 0.5 * h * k2, h);
     const double k4 = slope(z + h * k3, h);
-    const double next = z + h / 6.0 * (k1 + 2.0 * (k2 + k3) + k4);
+    const double next = z + h * (1.0 / 6.0) * (k1 + 2.0 * (k2 + k3) + k4);
     if (!((next - z) * h > 0.0)) break;  // It has reached its limit.
     z = next;
   }

@@ -141,6 +141,7 @@ Eigen::MatrixXd residual_vectors(const Matrices& matrices, const StaticCondensat
 // the commanded acceleration.
 Eigen::MatrixXd find_basis(const Model& model, double frequency, Vector& frequencies) {
   const std::size_t kept = model.interface_size();
+  std::vector<Mode> found = modes_up_to(model, frequency);
   const StaticCondensation condensation(model.linear, kept);
   condensation.refuse_mechanism();
   Eigen::MatrixXd following = from_columns(model.size(), kept, [&](Eigen::Index dof) {
@@ -148,7 +149,7 @@ Eigen::MatrixXd find_basis(const Model& model, double frequency, Vector& frequen
     unit[dof] = 1.0;
     return condensation.shape(unit);
   });
-  std::vector<Mode> found = modes_up_to(model, frequency);
+
   Eigen::MatrixXd modes = from_columns(model.size(), found.size(), [&](Eigen::Index i) {
     frequencies.push_back(found[i].frequency / radians_per_cycle);
     found[i].shape.insert(found[i].shape.begin(), kept, 0.0);
