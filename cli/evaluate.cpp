@@ -14,6 +14,7 @@ struct EvaluateArguments {
   std::filesystem::path model;
   DataArguments data;
   bool as_json = false;
+  std::optional<std::filesystem::path> out;
 };
 
 Json json_of(const ErrorMeasures& errors) {
@@ -48,7 +49,8 @@ int run_evaluate(const EvaluateArguments& arguments) {
   const TrainedModel model = load_model(arguments.model);
   const ModelLayout& layout = model.layout;
   const std::vector<Recording> recordings = arguments.data.read(&layout, !layout.has_time);
-  const auto [overall, by_recording] = evaluate(model, recordings);
+  const auto [overall, by_recording, answers] = evaluate(model, recordings);
+  if (arguments.out) write_answers(*arguments.out, recordings, answers);
   if (arguments.as_json) {
     Json facts = json_of(overall, layout);
     for (std::size_t i = 0; i < recordings.size(); ++i)
@@ -74,7 +76,8 @@ Subcommand evaluate_command() {
                      {{"MODEL", &arguments->model, "A file that seam train wrote"}},
                      [arguments] { return run_evaluate(*arguments); }};
   command.add(arguments->data.arguments());
-  command.add({{"--json", &arguments->as_json, "Print JSON, with errors as fractions"}});
+  command.add({{"--json", &arguments->as_json, "Print JSON, with errors as fractions"},
+ {"--out", &arguments->out, "Write the model's outputs beside the measured ones", "TABLE"}});
   return command;
 }
 

@@ -90,10 +90,10 @@ int run_train(const TrainArguments& arguments) {
   check_destination(arguments.out);
   const std::optional<Family> family = family_of(arguments);
   const TrainingOptions options = options_of(arguments);
-  const std::vector<Recording> recordings = arguments.data.read(nullptr, arguments.rate_independent);
+  std::vector<Recording> recordings = arguments.data.read(nullptr, arguments.rate_independent);
   catch_interrupts();
   spdlog::info("Training {}.", summarise(recordings.front().layout));
-  const Training training = train(recordings, family, options);
+  const Training training = train(std::move(recordings), family, options);
   AppendFile(arguments.out).append(encode_model(training.model));
   report(training, arguments.out);
   if (interrupted()) {

@@ -110,6 +110,17 @@ ColumnList find_inputs(const Table& table, std::size_t outputs, const ModelLayou
   return inputs;
 }
 
+/// A model holds only at the voltage or current of its tests, and must know that even if the user
+/// has left it out of the inputs for never changing.
+void add_constant_controls(const Table& table, ColumnList& inputs) {
+  for (const Column* column : in_units_of(table, {dimension::voltage, dimension::current})) {
+    const Vector& values = column->values;
+    if (std::ranges::count(inputs, column) == 0 &&
+        std::ranges::adjacent_find(values, std::not_equal_to()) == values.end())
+      inputs.push_back(column);
+  }
+}
+
 /// The nth displacement, velocity and acceleration make the nth axis. With no motion among the
 /// inputs, the first of them, such as a strain or a force, is the axis.
 void sort_inputs(const ColumnList& inputs, ChosenColumns& columns) {
@@ -192,6 +203,8 @@ ChosenColumns choose_columns(const Table& table, const DataOptions& options,
       refuse_guess(table, "'" + input->header + "' is used twice", "--inputs and --output");
   }
   sort_inputs(inputs, columns);
+  if (wanted == nullptr || columns.inputs.size() < wanted->shape().inputs)
+    add_constant_controls(table, columns.inputs);
   columns.base_motion = is_base_motion(
       table, columns, options.base_motion || !wanted ? options.base_motion : wanted->base_motion);
   return columns;

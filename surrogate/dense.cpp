@@ -1,17 +1,13 @@
 #include "surrogate/dense.hpp"
 
+#include <algorithm>
+#include <array>
+#include <numeric>
+
 #include <Eigen/Cholesky>
 
 namespace seam {
 namespace {
-
-Eigen::Map<Eigen::VectorXd> view(std::span<double> values) {
-  return {values.data(), std::ssize(values)};
-}
-
-Eigen::Map<const Eigen::VectorXd> view(std::span<const double> values) {
-  return {values.data(), std::ssize(values)};
-}
 
 template <typename Stored>
 auto matrix_view(Stored& matrix) {
@@ -25,25 +21,47 @@ auto matrix_view(Stored& matrix) {
 }  // namespace
 
 double dot(std::span<const double> left, std::span<const double> right) {
-  return view(left).dot(view(right));
+  constexpr std::size_t lanes = 8;
+  std::array<double, lanes> sums{};
+  std::size_t i = 0;
+  for (; i + lanes <= left.size(); i += lanes) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += left[i + lane] * right[i + lane];
+  }
+  double sum = std::reduce(sums.begin(), sums.end());
+  for (; i < left.size(); ++i) sum += left[i] * right[i];
+  return sum;
 }
 
 void add_scaled(std::span<double> target, double factor, std::span<const double> source) {
-  view(target) += factor * view(source);
+  for (std::size_t i = 0; i < target.size(); ++i) target[i] += factor * source[i];
 }
 
 void square_distances(const Dense& points, std::span<const double> point,
                       std::span<double> result) {
-  view(result).setZero();
-  for (std::size_t k = 0; k < points.columns(); ++k)
-    view(result).array() += (view(points.column(k)).array() - point[k]).square();
+  std::ranges::fill(result, 0.0);
+  for (std::size_t k = 0; k < points.columns(); ++k) {
+    const double* column = points.column(k).data();
+    const double coordinate = point[k];
+    for (std::size_t i = 0; i < result.size(); ++i)
+      result[i] += (column[i] - coordinate) * (column[i] - coordinate);
+  }
 }
 
 void decay(std::span<double> values) {
-  // Products of anything smaller would be subnormal, which processors handle a hundred times
-  // slower.
+  // Products of anything smaller would be subnormal, which is a hundred times slower.
   constexpr double greatest = 36.0;
-  view(values) = (-view(values).array().min(greatest)).exp();
+  using Block = Eigen::Array<double, 16, 1>;
+  const auto decay_block = [&](double* first) {
+    const Block exponents = -Eigen::Map<Block>(first).min(greatest);
+    Block::Map(first) = exponents.exp().eval();
+  };
+  constexpr std::size_t size = Block::SizeAtCompileTime;
+  for (; values.size() >= size; values = values.subspan(size)) decay_block(values.data());
+  if (values.empty()) return;
+  std::array<double, size> rest{};
+  std::ranges::copy(values, rest.begin());
+  decay_block(rest.data());
+  std::copy_n(rest.begin(), values.size(), values.begin());
 }
 
 template <typename Number>
@@ -61,9 +79,10 @@ bool factorise(Dense& matrix) {
 }
 
 void solve_factored(const Dense& factor, std::span<double> values) {
-  auto solution = view(values);
+  Eigen::VectorXd solution = Eigen::VectorXd::Map(values.data(), std::ssize(values));
   matrix_view(factor).triangularView<Eigen::Lower>().solveInPlace(solution);
   matrix_view(factor).transpose().triangularView<Eigen::Upper>().solveInPlace(solution);
+  std::copy(solution.begin(), solution.end(), values.begin());
 }
 
 std::optional<Vector> solve_penalised(const Dense& gram, Dense penalty) {
@@ -75,7 +94,7 @@ std::optional<Vector> solve_penalised(const Dense& gram, Dense penalty) {
   }
   if (!factorise(penalty)) return std::nullopt;
   solve_factored(penalty, solution);
-  if (!view(std::span(solution)).allFinite()) return std::nullopt;
+  if (!std::isfinite(dot(solution, solution))) return std::nullopt;
   return solution;
 }
 

@@ -1,5 +1,7 @@
 #include "surrogate/evaluation.hpp"
 
+#include "core/files/table_writer.hpp"
+#include "core/units.hpp"
 #include "surrogate/parallel.hpp"
 #include "surrogate/responder.hpp"
 
@@ -21,12 +23,18 @@ Score score(const Vector& answered, const Vector& expected, std::size_t outputs)
   return result;
 }
 
+std::string header_of(const std::string& name, const std::string& unit) {
+  const std::string suffix = si_suffix(parse_unit(unit).value_or(Unit{}).dimension);
+  return name + (suffix.empty() ? " (-)" : "_" + suffix);
+}
+
 }  // namespace
 
 Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& recordings) {
   const std::size_t outputs = model.layout.outputs.size();
   Evaluation evaluation{.by_recording = std::vector<Score>(recordings.size())};
-  std::vector<Vector> answers(recordings.size());
+  std::vector<Vector>& answers = evaluation.answers;
+  answers.resize(recordings.size());
   for_each_in_parallel(recordings.size(), [&](std::size_t i) {
     Responder responder(model);
     answers[i] = responder.play(recordings[i].readings, 0.0, recordings[i].step);
@@ -50,6 +58,33 @@ Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& rec
       overall.excesses.push_back(recordings[i].source + ": " + excess);
   }
   return evaluation;
+}
+
+void write_answers(const std::filesystem::path& file, const std::vector<Recording>& recordings,
+                   const std::vector<Vector>& answers) {
+  const ModelLayout& layout = recordings.front().layout;
+  const std::size_t axes = layout.base_motion ? 0 : layout.axes;
+  std::vector<std::string> headers = {"table", layout.has_time ? "time_s" : "row"};
+  for (std::size_t u = 0; u < 3 * axes; u += 3)
+    headers.push_back(header_of(channel_name(layout, u), layout.channels[u].unit));
+  for (const Signal& output : layout.outputs) {
+    headers.push_back(header_of(output.name, output.unit));
+    headers.push_back(header_of("model_" + output.name, output.unit));
+  }
+  TableWriter writer(file, headers);
+  for (std::size_t i = 0; i < recordings.size(); ++i) {
+    const Recording& recording = recordings[i];
+    Vector rows;
+    for (std::size_t row = 0, at = 0; row < recording.rows(); ++row) {
+      rows.push_back(static_cast<double>(i + 1));
+      rows.push_back(static_cast<double>(row) * (layout.has_time ? recording.step : 1.0));
+      for (std::size_t u = 0; u < 3 * axes; u += 3)
+        rows.push_back(recording.readings[row * layout.reading_size() + u]);
+      for (; at < (row + 1) * layout.outputs.size(); ++at)
+        rows.insert(rows.end(), {recording.outputs[at], answers[i][at]});
+    }
+    writer.write_rows(rows);
+  }
 }
 
 }  // namespace seam

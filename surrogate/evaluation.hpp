@@ -16,9 +16,15 @@ struct Score {
 struct Evaluation {
   Score overall;
   std::vector<Score> by_recording;
+  std::vector<Vector> answers;  ///< For each recording, a row of outputs for each of its rows.
 };
 
 /// The recordings must have the model's layout. Nothing stops at the end of the trained range.
 Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& recordings);
+
+/// Writes a new table to plot: each row's recording (from 1), time and displacements, and each
+/// output beside the model's.
+void write_answers(const std::filesystem::path& file, const std::vector<Recording>& recordings,
+                   const std::vector<Vector>& answers);
 
 }  // namespace seam

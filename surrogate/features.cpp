@@ -108,7 +108,8 @@ void FeatureBank::step(std::span<const double> sample, double time_step, std::sp
     const Feature& feature = cell.feature;
     const double source = cell.source_in(sample);
     std::complex<double> state;
-    *value++ = (cell.respond(source, state) - feature.mean) * cell.per_spread;
+    const double factor = feature.times ? sample[*feature.times] : 1.0;
+    *value++ = (factor * cell.respond(source, state) - feature.mean) * cell.per_spread;
     if constexpr (advances) {
       cell.source = source;
       cell.state = state;

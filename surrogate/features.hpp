@@ -34,7 +34,8 @@ struct Feature {
   std::optional<std::size_t> minus;  ///< A channel to subtract from the source.
   double scale = 0.0;                ///< 0 if the operator has none.
   double shape = 0.0;                ///< Likewise.
-  /// The feature is (the operator's value - mean) / spread.
+  std::optional<std::size_t> times;  ///< A channel that multiplies the operator's value.
+  /// The feature is (that value - mean) / spread.
   double mean = 0.0;
   double spread = 1.0;
 };

@@ -4,6 +4,7 @@
 #include "surrogate/any_step.hpp"
 #include "surrogate/conditioner.hpp"
 #include "surrogate/experience.hpp"
+#include "surrogate/levels.hpp"
 
 namespace seam {
 
@@ -20,6 +21,7 @@ struct TrainedModel {
   ModelLayout layout;
   Conditioning conditioning;
   Pace pace;
+  Levels levels;
   Family family = Family::lssvm;
   TrainingOptions options;
   std::vector<std::string> sources;

@@ -129,6 +129,7 @@ TrainedModel read_model(const v1::Model& saved) {
   TrainedModel model{.layout = read_layout(saved),
                      .conditioning = {saved.smoothing(), saved.corner()},
                      .pace = {saved.step(), read(saved.travel())},
+                     .levels = {saved.level_channel(), read(saved.levels())},
                      .family = saved.has_lstm() ? Family::lstm : Family::lssvm,
                      .options = {saved.paper_recipe(), saved.seed()},
                      .sources = {saved.sources().begin(), saved.sources().end()},
@@ -141,15 +142,20 @@ TrainedModel read_model(const v1::Model& saved) {
               (model.rigid_mass.empty() ||
                model.rigid_mass.size() == dofs_of(model.layout.points).size()),
           "masses");
+  const auto& [channel, levels] = model.levels;
+  require(channel < shape.channels() && levels.size() != 1 && levels.size() <= most_levels &&
+              std::ranges::adjacent_find(levels, std::greater_equal()) == levels.end(),
+          "levels");
   model.experience = read_experience(saved, model.layout);
   for (const v1::Model::Validation& errors : saved.validation())
     model.validation.push_back({errors.rmse(), errors.relative_rmse(), errors.peak_error()});
   require(model.validation.size() <= shape.outputs, "errors");
   model.initial = {read_matrix(saved.stiffness(), shape.axes),
                    read_matrix(saved.damping(), shape.axes), read_matrix(saved.mass(), shape.axes)};
-  model.predictor = saved.has_lstm()
-                        ? at_any_step(load_lstm(saved.lstm(), shape), shape, model.pace)
-                        : lssvm::load_predictor(saved.lssvm(), shape);
+  model.predictor = across_levels(
+      saved.has_lstm() ? at_any_step(load_lstm(saved.lstm(), shape), shape, model.pace)
+                       : lssvm::load_predictor(saved.lssvm(), shape),
+      shape, model.levels);
   return model;
 }
 
@@ -199,6 +205,8 @@ std::string encode_model(const TrainedModel& model) {
   saved.set_corner(model.conditioning.corner);
   saved.set_step(model.pace.step);
   store(model.pace.travel, saved.mutable_travel());
+  saved.set_level_channel(static_cast<std::uint32_t>(model.levels.channel));
+  store(model.levels.values, saved.mutable_levels());
   store(model.whole_mass, saved.mutable_whole_mass());
   store(model.rigid_mass, saved.mutable_rigid_mass());
   store(model.experience, saved);

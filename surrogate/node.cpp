@@ -1,5 +1,7 @@
 #include "surrogate/node.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "core/error.hpp"
@@ -8,10 +10,20 @@
 namespace seam {
 namespace {
 
+/// An experiment need not know what a laboratory called its one voltage or current.
+std::vector<Signal> inputs_of(const ModelLayout& layout) {
+  std::vector<Signal> inputs = layout.inputs();
+  for (const auto& [unit, name] : {std::pair("V", "voltage"), std::pair("A", "current")}) {
+    if (std::ranges::count(inputs, unit, &Signal::unit) == 1)
+      std::ranges::find(inputs, unit, &Signal::unit)->name = name;
+  }
+  return inputs;
+}
+
 Description description_of(const TrainedModel& model) {
   Description description{.kind = "surrogate (" + name_of(model.family) + ")",
                           .points = model.layout.points,
-                          .inputs = model.layout.inputs(),
+                          .inputs = inputs_of(model.layout),
                           .needs_ground_motion = model.layout.base_motion,
                           .can_revert = true,
                           .can_reset = true};

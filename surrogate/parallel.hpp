@@ -16,7 +16,8 @@ void for_each_in_parallel(std::size_t count, const Work& work) {
     for (std::size_t i = next++; i < count; i = next++) work(i);
   };
   std::vector<std::future<void>> others;
-  const std::size_t threads = std::min<std::size_t>(count, std::thread::hardware_concurrency());
+  static const std::size_t cores = std::thread::hardware_concurrency();
+  const std::size_t threads = std::min(count, cores);
   for (std::size_t i = 1; i < threads; ++i)
     others.push_back(std::async(std::launch::async, take_turns));
   take_turns();

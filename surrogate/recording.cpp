@@ -38,6 +38,8 @@ Recording read_recording(const std::filesystem::path& source, const DataOptions&
   Recording recording = std::filesystem::is_directory(source, ignored)
                             ? read_run_recording(source, options)
                             : read_table_recording(source, options, wanted);
+  if (recording.rows() == 0)
+    throw Error(ErrorKind::input, "{} holds no steps. Give a test that ran.", recording.source);
   ModelLayout& layout = recording.layout;
   if (options.ignore_time || (wanted != nullptr && !wanted->has_time)) layout.has_time = false;
   if (!layout.has_time) recording.step = 0.0;

@@ -11,6 +11,7 @@
 #include "surrogate/masses.hpp"
 #include "surrogate/parallel.hpp"
 #include "surrogate/responder.hpp"
+#include "surrogate/standstills.hpp"
 
 namespace seam {
 namespace {
@@ -106,6 +107,7 @@ TrainingSet prepare(const std::vector<Recording>& recordings, TrainedModel& mode
                                    .play(recordings[i].readings, 0.0, recordings[i].step);
   }
   check_variety(set, layout);
+  model.levels = find_levels(set);
   Random random(model.options.seed);
   model.experience = experience_of(set, layout, random);
   for (std::size_t axis = 0; axis < layout.axes; ++axis)
@@ -167,25 +169,31 @@ double mean_error(const TrainedModel& model) {
 TrainedModel trained(TrainedModel model, Family family, const TrainingSet& set,
                      const std::vector<Recording>& recordings) {
   model.family = family;
-  std::shared_ptr<const Predictor> complete;
+  const auto use = [&](std::unique_ptr<Predictor> predictor) {
+    model.predictor = across_levels(std::move(predictor), set.shape, model.levels);
+  };
+  lssvm::Predictors machines;
   if (family == Family::lssvm) {
-    lssvm::Predictors machines = lssvm::train(set, model.pace.step, model.options);
-    model.predictor = std::move(machines.validated);
-    complete = std::move(machines.complete);
+    machines = lssvm::train(set, model.pace.step, model.options);
+    use(std::move(machines.validated));
   } else {
-    complete = model.predictor =
-        at_any_step(train_lstm(resampled(set, model.pace), model.options), set.shape, model.pace);
+    use(at_any_step(train_lstm(resampled(set, model.pace), model.options), set.shape, model.pace));
   }
   model.validation = validate(model, set, recordings);
-  model.predictor = complete;
+  if (machines.complete) use(std::move(machines.complete));
   return model;
 }
 
 }  // namespace
 
-Training train(const std::vector<Recording>& recordings, std::optional<Family> family,
+Training train(std::vector<Recording> recordings, std::optional<Family> family,
                const TrainingOptions& options) {
   check_sizes(recordings);
+  for (Recording& recording : recordings) {
+    if (recording.layout.has_time) continue;
+    if (Recording moving = without_standstills(recording); moving.rows() >= fewest_rows)
+      recording = std::move(moving);
+  }
   TrainedModel blank{.layout = recordings.front().layout, .options = options};
   const TrainingSet set = prepare(recordings, blank);
   // Each paper has its own kind of specimen.

@@ -13,7 +13,7 @@ struct Training {
 /// Trains a model on recordings that all have one layout. With no `family`, it chooses by
 /// validation. The same seed gives the same model. When the user interrupts, it returns the best so
 /// far. Throws Error (input) if the recordings cannot teach anything.
-Training train(const std::vector<Recording>& recordings, std::optional<Family> family,
+Training train(std::vector<Recording> recordings, std::optional<Family> family,
                const TrainingOptions& options);
 
 }  // namespace seam

@@ -3,11 +3,10 @@
 #include <cmath>
 
 #include "surrogate/bandwidth.hpp"
+#include "surrogate/levels.hpp"
 
 namespace seam::lssvm {
 namespace {
-
-using Features = std::vector<Feature>;
 
 /// Adds `count` features like `pattern`, with scales in even ratios from `least` to `greatest`.
 void add_series(Features& features, Feature pattern, int count, double least, double greatest) {
@@ -16,17 +15,6 @@ void add_series(Features& features, Feature pattern, int count, double least, do
     pattern.scale = least * std::pow(greatest / least, static_cast<double>(i) / (count - 1));
     features.push_back(pattern);
   }
-}
-
-/// Whether an input changes within a test. If not, nothing shows how quickly the output follows.
-bool changes_in_a_test(const TrainingSet& set, std::size_t channel) {
-  const double clear_change = 0.2 * channel_extent(set, channel).half_width();
-  for (const Sequence& sequence : set.sequences) {
-    for (std::size_t i = channel; i < sequence.samples.size(); i += set.shape.channels()) {
-      if (std::abs(sequence.samples[i] - sequence.samples[channel]) > clear_change) return true;
-    }
-  }
-  return false;
 }
 
 class Candidates {
@@ -63,6 +51,16 @@ class Candidates {
       features.push_back({Operator::value, channel});
       if (changes_in_a_test(set_, channel))
         add_series(features, {Operator::lag, channel}, 5, step_, 4.0 * slow_time_);
+      if (set_.base_motion || channel_extent(set_, channel).half_width() == 0.0) continue;
+      // An input often scales the force.
+      const std::size_t u = Shape::displacement(own_axis_);
+      const std::size_t v = Shape::velocity(own_axis_);
+      add_series(features, {.kind = Operator::dahl, .channel = u, .times = channel}, 2,
+                 0.01 * size(u), 0.1 * size(u));
+      features.push_back({.channel = u, .times = channel});
+      features.push_back({.channel = v, .times = channel});
+      if (step_ > 0.0)
+        features.push_back({Operator::slip, v, {}, 2.0 * step_, 0.05 * size(v), channel});
     }
     return features;
   }
@@ -105,8 +103,10 @@ class Candidates {
   Features ageing() const {
     const std::size_t u = Shape::displacement(own_axis_);
     Features features = {{Operator::peak, u}};
-    add_series(features, {.kind = Operator::hardening, .channel = u, .shape = 4.0 * size(u)}, 2,
-               0.05 * size(u), 0.2 * size(u));
+    for (const double slip : {0.5, 8.0}) {
+      add_series(features, {Operator::hardening, u, {}, 0.0, slip * size(u)}, 2, 0.05 * size(u),
+                 0.15 * size(u));
+    }
     return features;
   }
 
@@ -126,12 +126,12 @@ class Candidates {
   double slow_time_;
 };
 
+}  // namespace
+
 Features joined(Features first, const Features& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
 }
-
-}  // namespace
 
 std::vector<Features> candidate_features(const TrainingSet& set, std::size_t output, double step) {
   const Candidates candidates(set, output, step);

@@ -13,6 +13,7 @@ bool are_alike(const Feature& first, const Feature& second) {
   const auto sort = [](Operator kind) {
     return kind == Operator::lag ? Operator::value : kind == Operator::wen ? Operator::dahl : kind;
   };
+  if (first.times || second.times) return first.times == second.times;
   return first.channel == second.channel && sort(first.kind) == sort(second.kind);
 }
 
@@ -25,6 +26,28 @@ Dense from_rows(const std::vector<Vector>& rows, std::size_t columns) {
 }
 
 }  // namespace
+
+Machine linear_machine(const std::vector<Feature>& features) {
+  return {.features = features,
+          .projection = Dense(features.size(), 0),
+          .weights = Vector(1 + features.size())};
+}
+
+Machine with_features(const Machine& machine, const std::vector<Feature>& features,
+                      Random& random) {
+  Machine richer = machine;
+  richer.features.insert(richer.features.end(), features.begin(), features.end());
+  richer.weights.insert(
+      richer.weights.begin() + static_cast<std::ptrdiff_t>(machine.first_support()),
+      features.size(), 0.0);
+  richer.projection = Dense(richer.features.size(), machine.directions());
+  for (std::size_t k = 0; k < machine.directions(); ++k) {
+    const std::span<double> column = richer.projection.column(k);
+    for (double& value : column) value = 1e-3 * random.normal();
+    std::ranges::copy(machine.projection.column(k), column.begin());
+  }
+  return richer;
+}
 
 void add_projection(Machine& machine, Random& random) {
   constexpr std::size_t longest_run = 6;

@@ -6,6 +6,12 @@
 
 namespace seam::lssvm {
 
+/// A machine with the linear kernel alone, and no weights yet.
+Machine linear_machine(const std::vector<Feature>& features);
+
+/// The machine with more features, which have almost no effect yet.
+Machine with_features(const Machine& machine, const std::vector<Feature>& features, Random& random);
+
 /// Gives a linear machine a first projection: its own prediction is one direction, and each run of
 /// like features is another.
 void add_projection(Machine& machine, Random& random);

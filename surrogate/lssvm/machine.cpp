@@ -18,6 +18,7 @@ void save_machine(const Machine& machine, v1::Lssvm::Machine& saved) {
     if (feature.minus) entry.add_channels(static_cast<std::uint32_t>(*feature.minus));
     entry.set_scale(feature.scale);
     entry.set_shape(feature.shape);
+    if (feature.times) entry.set_times(static_cast<std::uint32_t>(*feature.times));
     entry.set_mean(feature.mean);
     entry.set_spread(feature.spread);
   }
@@ -34,7 +35,8 @@ void require(bool holds) {
 }
 
 Feature load_feature(const v1::Lssvm::Feature& saved, const Shape& shape) {
-  require(v1::Lssvm::Operator_IsValid(saved.kind()) && saved.spread() > 0.0);
+  require(v1::Lssvm::Operator_IsValid(saved.kind()) && saved.spread() > 0.0 &&
+          saved.times() < shape.channels());
   require(saved.channels_size() == 1 || saved.channels_size() == 2);
   for (const std::uint32_t channel : saved.channels()) require(channel < shape.channels());
   Feature feature{static_cast<Operator>(saved.kind()),
@@ -42,9 +44,11 @@ Feature load_feature(const v1::Lssvm::Feature& saved, const Shape& shape) {
                   std::nullopt,
                   saved.scale(),
                   saved.shape(),
+                  std::nullopt,
                   saved.mean(),
                   saved.spread()};
   if (saved.channels_size() == 2) feature.minus = saved.channels(1);
+  if (saved.has_times()) feature.times = saved.times();
   return feature;
 }
 

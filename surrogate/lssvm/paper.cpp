@@ -34,16 +34,6 @@ std::vector<Feature> paper_features(const TrainingSet& set) {
   return features;
 }
 
-Rows joined(const Rows& first, const Rows& second) {
-  Rows all{Dense(first.size() + second.size(), first.features.columns()), first.targets};
-  all.targets.insert(all.targets.end(), second.targets.begin(), second.targets.end());
-  for (std::size_t j = 0; j < all.features.columns(); ++j) {
-    const auto rest = std::ranges::copy(first.features.column(j), all.features.column(j).begin());
-    std::ranges::copy(second.features.column(j), rest.out);
-  }
-  return all;
-}
-
 /// Equation 5, for any width and regularisation.
 class DualSystem {
  public:
@@ -119,13 +109,15 @@ MachinePair train_paper_machine(const TrainingSet& set, std::size_t output, std:
   const Pair best = descend(
       [&](const Pair& settings) { return validation_error(system, rows.held_out, settings); }, box,
       start);
-  const auto fit = [&](const DualSystem& dual) {
-    std::optional<Machine> machine = dual.solve(best);
+  const auto fit = [&](Split split) {
+    const RowSampler chosen(set, output, paper_rows, 0.0, split);
+    std::optional<Machine> machine =
+        DualSystem(features, chosen.sample(features).fitted).solve(best);
     if (!machine) throw Error(ErrorKind::numerical, "The LS-SVM's dual system is singular.");
-    sampler.restore_units(machine->weights);
+    chosen.restore_units(machine->weights);
     return std::move(*machine);
   };
-  return {fit(system), fit(DualSystem(features, joined(rows.fitted, rows.held_out)))};
+  return {fit(Split::as_marked), fit(Split::none)};
 }
 
 }  // namespace seam::lssvm

@@ -24,8 +24,8 @@ bool varies(double mean, double spread) { return spread > 1e-9 * std::abs(mean);
 }  // namespace
 
 RowSampler::RowSampler(const TrainingSet& set, std::size_t output, std::size_t most_rows,
-                       double longest_step)
-    : set_(set) {
+                       double longest_step, Split split)
+    : set_(set), split_(split) {
   constexpr std::size_t fewest_rows = 20;
   const std::size_t share = std::max(fewest_rows, most_rows / set.sequences.size());
   for (const Sequence& sequence : set.sequences) {
@@ -59,8 +59,10 @@ void RowSampler::pick_rows(const Sequence& sequence, std::size_t output, std::si
         static_cast<std::size_t>(first + width * std::fmod(interval * std::numbers::phi, 1.0));
     if (index >= available) break;
     const std::size_t row = index * stride;
-    Rows& rows = sequence.held_out[row] ? rows_.held_out : rows_.fitted;
-    picks.push_back({row, rows.size()});
+    const auto part = split_ == Split::as_marked && sequence.held_out[row] ? &SplitRows::held_out
+                                                                           : &SplitRows::fitted;
+    Rows& rows = rows_.*part;
+    picks.push_back({row, part, rows.size()});
     rows.targets.push_back(sequence.targets[row * set_.shape.outputs + output]);
   }
   for (Rows* rows : {&rows_.fitted, &rows_.held_out}) {
@@ -82,7 +84,7 @@ void RowSampler::fill_columns(std::span<const Feature> features, std::size_t fir
         bank.advance(std::span(sequence.samples).subspan(row * set_.shape.channels()),
                      row == 0 ? 0.0 : step, values);
       }
-      Dense& target = (sequence.held_out[pick.row] ? rows.held_out : rows.fitted).features;
+      Dense& target = (rows.*pick.part).features;
       for (std::size_t j = 0; j < values.size(); ++j)
         target(pick.place, first_column + j) = values[j];
     }

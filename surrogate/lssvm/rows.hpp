@@ -20,13 +20,16 @@ struct SplitRows {
   Rows held_out;
 };
 
+/// With `none`, every row is fitted.
+enum class Split { as_marked, none };
+
 /// Picks rows evenly from every sequence, so that time and memory stay bounded however long they
 /// are, and works out features there. Targets are one output's, with mean 0 and spread 1.
 class RowSampler {
  public:
   /// Features are stepped at the longest multiple of a sequence's step within `longest_step`.
-  RowSampler(const TrainingSet& set, std::size_t output, std::size_t most_rows,
-             double longest_step);
+  RowSampler(const TrainingSet& set, std::size_t output, std::size_t most_rows, double longest_step,
+             Split split = Split::as_marked);
 
   SplitRows sample(std::span<const Feature> features) const;
   /// Gives each feature mean 0 and spread 1, and drops those that never change.
@@ -37,7 +40,8 @@ class RowSampler {
  private:
   struct Pick {
     std::size_t row;
-    std::size_t place;  // In `fitted` or `held_out`.
+    Rows SplitRows::*part;
+    std::size_t place;
   };
 
   void pick_rows(const Sequence& sequence, std::size_t output, std::size_t most_rows,
@@ -46,6 +50,7 @@ class RowSampler {
                     SplitRows& rows) const;
 
   const TrainingSet& set_;
+  Split split_;
   std::vector<std::size_t> strides_;
   std::vector<std::vector<Pick>> picks_;
   SplitRows rows_;

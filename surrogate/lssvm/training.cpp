@@ -1,5 +1,7 @@
 #include "surrogate/lssvm/training.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/interrupt.hpp"
@@ -8,6 +10,7 @@
 #include "surrogate/lssvm/centres.hpp"
 #include "surrogate/lssvm/paper.hpp"
 #include "surrogate/lssvm/tuner.hpp"
+#include "surrogate/lssvm/weights.hpp"
 
 namespace seam::lssvm {
 namespace {
@@ -19,140 +22,153 @@ struct Effort {
   int steps;
 };
 
-constexpr Effort trial_effort{5000, 20, 12};
-constexpr Effort tuning_effort{15000, 48, 60};
-constexpr Effort final_effort{150'000, 400, 0};
+constexpr Effort sketching{5000, 20, 12};
+constexpr Effort first_tuning{15'000, 28, 20};
+constexpr Effort second_tuning{15'000, 48, 24};
+constexpr Effort fitting{100'000, 300, 8};
+
+/// A heavy penalty suits measured data, but from the start it would keep the fit from ever growing.
+constexpr double light_penalty = 1.5;
+constexpr double heavy_penalty = 12.0;
+
+constexpr std::array strengths = {1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9};
 
 /// An error so small that no richer model is worth its risk.
-constexpr double negligible_error = 5e-4;
+constexpr double negligible_error = 3e-4;
 
 /// A richer model has more ways to go wrong on motion unlike the tests, so it must be clearly
 /// better.
-bool is_clearly_better(const Tuned& richer, const Tuned& simpler) {
-  return richer.error + negligible_error < 0.85 * (simpler.error + negligible_error);
+bool is_clearly_better(const Tuned& richer, const Tuned& simpler, double caution = 1.0) {
+  // The rate of loading matters to most devices, so it needs less proof than memory or resonance.
+  const auto has_rate = [](const Tuned& tuned) {
+    return std::ranges::count(tuned.machine.features, Operator::saturation, &Feature::kind) > 0;
+  };
+  const double factor = has_rate(richer) && !has_rate(simpler) ? 0.96 : 0.88;
+  return richer.error + negligible_error < caution * factor * (simpler.error + negligible_error);
 }
 
-/// The penalty on a change of the weights: the LS-SVM's own norm.
-Dense weight_norm(const Machine& machine) {
-  const std::size_t first = machine.first_support();
-  Dense norm(machine.weights.size(), machine.weights.size());
-  Vector decays(machine.centres.rows());
-  for (std::size_t j = 0; j < machine.centres.rows(); ++j) {
-    const std::span<double> column = norm.column(first + j).subspan(first);
-    square_distances(machine.centres, machine.centres.row(j), column);
-    apply_kernel(machine.kernel, column, decays);
+/// Of values with mean 0 and spread 1.
+double count_cycles(const Vector& values) {
+  double cycles = 1.0;
+  double side = 1.0;
+  for (const double value : values) {
+    if (side * value > -0.2) continue;
+    side = -side;
+    cycles += 0.5;
   }
-  for (std::size_t j = 0; j < norm.rows(); ++j) norm(j, j) += j < first ? 1.0 : 1e-4;
-  return norm;
-}
-
-/// The mean square error after a change of the weights, from a `weight_gram`.
-double square_error(const Dense& gram, Vector change) {
-  change.push_back(-1.0);
-  double sum = 0.0;
-  for (std::size_t j = 0; j < change.size(); ++j) {
-    sum += change[j] * (2.0 * dot(gram.column(j).subspan(j), std::span(change).subspan(j)) -
-                        gram(j, j) * change[j]);
-  }
-  return sum;
-}
-
-Dense scaled(const Dense& matrix, double factor) {
-  Dense result(matrix.rows(), matrix.columns());
-  add_scaled(result.values(), factor, matrix.values());
-  return result;
-}
-
-/// The fixed-size LS-SVM of Suykens et al. (2002), solved in the primal for what tuning has left
-/// unexplained, with the regularisation that validates best.
-MachinePair fit_weights(const Machine& machine, const RowSampler& sampler) {
-  const SplitRows rows = sampler.sample(machine.features);
-  Dense fitted = weight_gram(machine, rows.fitted);
-  const Dense held_out = weight_gram(machine, rows.held_out);
-  const Dense norm = weight_norm(machine);
-  const Vector none(machine.weights.size());
-  Vector change = none;
-  double strength = 1.0;
-  for (double trial = strength; trial > 1e-11; trial /= 10.0) {
-    const std::optional<Vector> other = solve_penalised(fitted, scaled(norm, trial));
-    if (other && square_error(held_out, *other) < 0.98 * square_error(held_out, change))
-      std::tie(change, strength) = std::pair(*other, trial);
-  }
-  MachinePair pair{machine, machine};
-  add_scaled(pair.validated.weights, 1.0, change);
-  add_scaled(fitted.values(),
-             static_cast<double>(rows.held_out.size()) / static_cast<double>(rows.fitted.size()),
-             held_out.values());
-  add_scaled(pair.complete.weights, 1.0,
-             solve_penalised(fitted, scaled(norm, strength)).value_or(change));
-  sampler.restore_units(pair.validated.weights);
-  sampler.restore_units(pair.complete.weights);
-  return pair;
+  return cycles;
 }
 
 class MachineSearch {
  public:
   MachineSearch(const TrainingSet& set, std::size_t output, double step, std::uint64_t seed)
-      : set_(set), output_(output), step_(step), random_(seed) {}
+      : set_(set),
+        output_(output),
+        step_(step),
+        random_(seed),
+        sampler_(set, output, first_tuning.rows, step),
+        groups_(candidate_features(set, output, step)) {
+    for (Features& group : groups_) sampler_.standardise(group);
+    std::erase_if(groups_, [](const Features& group) { return group.empty(); });
+  }
 
   MachinePair run() {
-    Machine machine = choose_features().machine;
-    const RowSampler sampler(set_, output_, tuning_effort.rows, step_);
-    const auto grow = [&](std::size_t centres) {
-      if (machine.directions() > 0)
-        add_centres(machine, sampler.sample(machine.features).fitted, centres, random_);
-    };
-    for (const int halves : {1, 2}) {
-      progress_.show(0.15 + 0.25 * halves, "tuning");
-      grow(tuning_effort.centres * halves / 2);
-      const Tuned tuned = tune(machine, sampler, tuning_effort.steps / 2, step_ / 4.0);
-      machine = tuned.machine;
-      drop_idle_features(machine, 0.1 * tuned.error);
+    progress_.show(0.0, "choosing features");
+    Tuned best = refined(sketch(), first_tuning, light_penalty);
+    progress_.show(0.35, "tuning");
+    // What a rough fit could not show may now stand out.
+    for (std::size_t i = 0; i < groups_.size() && may_improve(best); ++i) {
+      const Tuned richer = tuned(with_features(best.machine, groups_[i], random_), sampler_, 8);
+      if (is_clearly_better(richer, best)) best = richer;
     }
-    progress_.show(0.9, "fitting");
-    grow(final_effort.centres);
-    return fit_weights(machine, RowSampler(set_, output_, final_effort.rows, 0.0));
+    progress_.show(0.55, "tuning");
+    const Tuned plain = refined(best, second_tuning, heavy_penalty);
+    const Tuned detailed = refined(best, second_tuning, light_penalty);
+    progress_.show(0.8, "fitting");
+    return plain.error < 1.03 * detailed.error ? fitted(plain.machine, heavy_penalty)
+                                               : fitted(detailed.machine, light_penalty);
   }
 
  private:
-  /// Tries each group of features beside those kept so far.
-  Tuned choose_features() {
-    const RowSampler sampler(set_, output_, trial_effort.rows, step_);
-    std::vector<std::vector<Feature>> groups = candidate_features(set_, output_, step_);
-    std::vector<Feature> kept;
-    Tuned best;
-    for (std::size_t i = 0; i < groups.size(); ++i) {
-      if (!kept.empty() && (interrupted() || best.error < negligible_error)) break;
-      progress_.show(0.08 * static_cast<double>(i), "choosing features");
-      sampler.standardise(groups[i]);
-      if (groups[i].empty()) continue;
-      groups[i].insert(groups[i].begin(), kept.begin(), kept.end());
-      Tuned tuned = try_features(groups[i], sampler);
-      if (!kept.empty() && !is_clearly_better(tuned, best)) continue;
-      best = std::move(tuned);
-      kept = groups[i];
+  static bool may_improve(const Tuned& best) {
+    return best.error > negligible_error && !interrupted();
+  }
+
+  Tuned tuned(Machine machine, const RowSampler& sampler, int steps,
+              double penalty = light_penalty) const {
+    return tune(std::move(machine), sampler, {steps, penalty, step_ / 4.0});
+  }
+
+  void grow(Machine& machine, const RowSampler& sampler, std::size_t centres) {
+    if (machine.directions() > 0)
+      add_centres(machine, sampler.sample(machine.features).fitted, centres, random_);
+  }
+
+  /// Chooses the features, and whether Matern's kernel stands beside the linear one. A group of
+  /// features may only be standing in for a curve, or a curve for a group, so both ways are tried.
+  Tuned sketch() {
+    const RowSampler sampler(set_, output_, sketching.rows, step_);
+    std::vector<Features> spare = groups_;
+    Features kept;
+    Tuned linear;
+    Tuned curved;
+    while (kept.empty() || (!spare.empty() && may_improve(linear))) {
+      std::vector<Tuned> trials;
+      for (std::size_t i = 0; i < (kept.empty() ? 1 : spare.size()); ++i)
+        trials.push_back(tuned(linear_machine(joined(kept, spare[i])), sampler, sketching.steps));
+      const auto winner = std::ranges::min_element(trials, {}, &Tuned::error);
+      if (!kept.empty() && !is_clearly_better(*winner, linear)) break;
+      const auto group = spare.begin() + (winner - trials.begin());
+      linear = *winner;
+      kept = joined(kept, *group);
+      spare.erase(group);
+      if (!may_improve(linear)) break;
+      if (Tuned richer = with_kernel(linear.machine, sampler); is_clearly_better(richer, curved)) {
+        curved = std::move(richer);
+        groups_ = spare;
+      }
     }
+    // A kernel can learn a few cycles by heart, and blocks of those cycles will not show it.
+    const double caution = std::exp(-4.0 / count_cycles(sampler.sample({}).fitted.targets));
+    if (is_clearly_better(curved, linear, caution)) return curved;
+    groups_ = spare;
+    return linear;
+  }
+
+  Tuned with_kernel(Machine machine, const RowSampler& sampler) {
+    add_projection(machine, random_);
+    grow(machine, sampler, sketching.centres);
+    return tuned(std::move(machine), sampler, 2 * sketching.steps);
+  }
+
+  Tuned refined(Tuned best, const Effort& effort, double penalty) {
+    grow(best.machine, sampler_, effort.centres);
+    best = tuned(best.machine, sampler_, effort.steps, penalty);
+    drop_idle_features(best.machine, 0.1 * best.error);
     return best;
   }
 
-  /// With the linear kernel alone, and then with Matern's beside it.
-  Tuned try_features(const std::vector<Feature>& features, const RowSampler& sampler) {
-    Machine machine{.features = features,
-                    .projection = Dense(features.size(), 0),
-                    .weights = Vector(1 + features.size())};
-    const Tuned linear = tune(machine, sampler, trial_effort.steps, step_ / 4.0);
-    if (linear.error < negligible_error) return linear;
-    machine = linear.machine;
-    add_projection(machine, random_);
-    add_centres(machine, sampler.sample(machine.features).fitted, trial_effort.centres, random_);
-    const Tuned curved = tune(machine, sampler, trial_effort.steps, step_ / 4.0);
-    return is_clearly_better(curved, linear) ? curved : linear;
+  /// Many more centres and rows, at the data's own steps.
+  MachinePair fitted(const Machine& machine, double penalty) {
+    const auto fit = [&](Machine& fitted, Split split, std::span<const double> choices) {
+      grow(fitted, RowSampler(set_, output_, second_tuning.rows, step_, split), fitting.centres);
+      const RowSampler sampler(set_, output_, fitting.rows, 0.0, split);
+      const double strength = fit_weights(fitted, sampler.sample(fitted.features), choices);
+      sampler.restore_units(fitted.weights);
+      return strength;
+    };
+    const RowSampler all(set_, output_, second_tuning.rows, step_, Split::none);
+    MachinePair pair{machine, tuned(machine, all, fitting.steps, penalty).machine};
+    fit(pair.complete, Split::none, std::array{fit(pair.validated, Split::as_marked, strengths)});
+    return pair;
   }
 
   const TrainingSet& set_;
   std::size_t output_;
   double step_;
   Random random_;
+  RowSampler sampler_;
+  std::vector<Features> groups_;  // Those not yet in the machine.
   ProgressBar progress_{"LS-SVM"};
 };
 

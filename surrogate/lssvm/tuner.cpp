@@ -71,22 +71,24 @@ std::optional<Vector> best_change(Dense gram, const Vector& unknowns, const Vect
 
 class Search {
  public:
-  Search(Machine machine, const RowSampler& sampler, double shortest_time)
-      : sampler_(sampler), settings_(settings_of(machine)), shortest_time_(shortest_time) {
+  Search(Machine machine, const RowSampler& sampler, const Tuning& tuning)
+      : sampler_(sampler), settings_(settings_of(machine)), tuning_(tuning) {
     penalties_ = penalties_of(machine, 1e-5);
     present_ = solved(std::move(machine));
   }
 
   Tuned present() const {
-    const Vector errors = residuals(present_.machine, present_.rows.held_out);
+    const Vector errors = present_.rows.held_out.size() > 0
+                              ? residuals(present_.machine, present_.rows.held_out)
+                              : present_.residuals;
     return {present_.machine, std::sqrt(dot(errors, errors))};
   }
 
   /// False if no step helps.
   bool step() {
     const double error = dot(present_.residuals, present_.residuals) + 1e-10;
-    penalties_ =
-        penalties_of(present_.machine, 3.0 * error / independent_count(present_.residuals));
+    penalties_ = penalties_of(present_.machine,
+                              tuning_.penalty * error / independent_count(present_.residuals));
     const Dense gram = jacobian_gram(present_.machine, settings_, present_.rows.fitted);
     const Vector unknowns = unknowns_of(present_.machine);
     for (int attempt = 0; attempt < 6; ++attempt, damping_ *= 5.0) {
@@ -127,7 +129,8 @@ class Search {
       Feature& feature = machine.features[settings_[s].feature];
       feature.*settings_[s].value *=
           std::exp(std::clamp(change[s], -greatest_setting_change, greatest_setting_change));
-      if (has_time_constant(feature.kind)) feature.scale = std::max(feature.scale, shortest_time_);
+      if (has_time_constant(feature.kind))
+        feature.scale = std::max(feature.scale, tuning_.shortest_time);
     }
     return machine;
   }
@@ -149,7 +152,7 @@ class Search {
 
   const RowSampler& sampler_;
   std::vector<Setting> settings_;
-  double shortest_time_;
+  Tuning tuning_;
   Vector penalties_;
   Point present_;
   double damping_ = 1.0;  // As a share of the mean square error.
@@ -157,13 +160,13 @@ class Search {
 
 }  // namespace
 
-Tuned tune(Machine machine, const RowSampler& sampler, int most_steps, double shortest_time) {
-  const int patience = 4 + most_steps / 8;
-  Search search(std::move(machine), sampler, shortest_time);
+Tuned tune(Machine machine, const RowSampler& sampler, const Tuning& tuning) {
+  const int patience = 4 + tuning.most_steps / 8;
+  Search search(std::move(machine), sampler, tuning);
   Tuned best = search.present();
   double mark = best.error;
   int last_gain = 0;
-  for (int step = 1; step <= most_steps && step <= last_gain + patience; ++step) {
+  for (int step = 1; step <= tuning.most_steps && step <= last_gain + patience; ++step) {
     if (interrupted() || !search.step()) break;
     Tuned present = search.present();
     if (present.error < 0.99 * mark) std::tie(mark, last_gain) = std::pair(present.error, step);
