@@ -1,0 +1,85 @@
+#include "surrogate/recording.hpp"
+
+#include "tests/support/errors.hpp"
+#include "tests/support/paths.hpp"
+
+namespace seam::testing {
+namespace {
+
+Recording read(const std::string& text, const DataOptions& options = {},
+               const ModelLayout* wanted = nullptr) {
+  const Scratch scratch;
+  return read_recording(scratch.write("test.csv", text), options, wanted);
+}
+
+const std::string lab_file =
+    "Time (s),Command (mm),Disp (mm),Current (A),Load (kN)\n"
+    "0,0,0,1,0\n0.5,9,1,1,2\n1,9,4,1,3\n1.5,9,9,1,4\n";
+
+TEST(Recording, FindsALabsColumnsByTheirUnitsAndDerivesTheVelocity) {
+  const Recording recording = read(lab_file);
+  EXPECT_EQ(summarise(recording.layout), "Disp (m), Current (A) -> Load (N)");
+  EXPECT_EQ(recording.step, 0.5);
+  EXPECT_EQ(recording.outputs, (Vector{0, 2000, 3000, 4000}));
+  // u = 4 t^2 mm, whose central difference is exact.
+  const double* at_one_second = &recording.readings[2 * recording.layout.reading_size()];
+  EXPECT_DOUBLE_EQ(at_one_second[0], 0.004);
+  EXPECT_DOUBLE_EQ(at_one_second[1], 0.008);
+  EXPECT_EQ(at_one_second[3], 1.0);
+}
+
+TEST(Recording, MatchesAModelWhateverTheNamesOrderAndUnits) {
+  const ModelLayout wanted = read(lab_file).layout;
+  const Recording other = read("force_N,amps_mA,x_cm,t\n5,500,1,0\n6,500,2,1\n", {}, &wanted);
+  EXPECT_EQ(other.readings[0], 0.01);
+  EXPECT_EQ(other.readings[3], 0.5);
+  EXPECT_THAT(message_of([&] { read("t,x_mm,force_N\n0,1,2\n1,2,3\n", {}, &wanted); }),
+              AllOf(HasSubstr("holds x (m) -> force (N)"), HasSubstr("Current (A)")));
+}
+
+TEST(Recording, KeepsAConstantCurrentThatTheInputsLeaveOut) {
+  EXPECT_EQ(summarise(read(lab_file, {{"disp"}}).layout), "Disp (m), Current (A) -> Load (N)");
+}
+
+TEST(Recording, NeverGuessesAUnit) {
+  const std::string bare = "time,x,f\n0,1,2\n1,2,3\n";
+  EXPECT_THAT(message_of([&] { read(bare); }), HasSubstr("--units"));
+  EXPECT_THAT(message_of([&] { read(bare, {{"x"}, {"f"}, {"x=mm"}}); }), HasSubstr("\"f=UNIT\""));
+  EXPECT_EQ(read(bare, {.units = {"x=mm", "f=kN"}}).outputs[0], 2000.0);
+  EXPECT_THAT(message_of([&] { read(lab_file, {.units = {"Load=N"}}); }), HasSubstr("Load (kN)"));
+}
+
+TEST(Recording, MustBeToldWhatAnAccelerationIs) {
+  const std::string table = "t,x_mm,acceleration_g,force_N\n0,1,1,2\n1,2,1,3\n";
+  EXPECT_THAT(message_of([&] { read(table); }), HasSubstr("--motion base"));
+  EXPECT_EQ(read(table, {.base_motion = true}).readings,
+            (Vector{0, 0, 0, 9.80665, 0, 0, 0, 9.80665}));
+  EXPECT_FALSE(read(table, {.base_motion = false}).layout.base_motion);
+  EXPECT_TRUE(read("t,base_acceleration_g,force_N\n0,1,2\n1,1,3\n").layout.base_motion);
+}
+
+TEST(Recording, RefusesToChooseBetweenTwoDisplacements) {
+  const std::string table = "t,lvdt_mm,stroke_mm,force_N\n0,1,1,2\n1,2,1,3\n";
+  EXPECT_THAT(message_of([&] { read(table); }), HasSubstr("--inputs"));
+  EXPECT_EQ(summarise(read(table, {{"stroke"}}).layout), "stroke (m) -> force (N)");
+}
+
+TEST(Recording, TakesPointsAndDofsFromTheNames) {
+  const std::vector<Point> points =
+      read(
+          "t,top_uy_displacement_m,top_rx_displacement_rad,top_uy_force_N,top_rx_moment_N_m\n"
+          "0,0,0,0,0\n1,1,1,1,1\n")
+          .layout.points;
+  ASSERT_EQ(points.size(), 1);
+  EXPECT_EQ(points[0].name, "top");
+  EXPECT_EQ(points[0].dofs, (std::vector{Dof::uy, Dof::rx}));
+}
+
+TEST(Recording, OfStressAndStrainHasNoTimeAndIsNoNode) {
+  const ModelLayout layout = read("step,strain_mm_per_mm,stress_MPa\n0,0,0\n1,0.001,200\n").layout;
+  EXPECT_FALSE(layout.has_time);
+  EXPECT_TRUE(layout.points.empty());
+}
+
+}  // namespace
+}  // namespace seam::testing

@@ -1,0 +1,139 @@
+#include "core/signals/random.hpp"
+#include "surrogate/evaluation.hpp"
+#include "surrogate/lssvm/annealing.hpp"
+#include "surrogate/lssvm/least_squares.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/surrogate/devices.hpp"
+
+namespace seam::testing {
+namespace {
+
+/// On a smaller and slower motion than the one trained on, at another step.
+double error_on_new_motion(const std::string& model, const Device& device) {
+  const History history = history_of({0.013, 0.83}, 0.003, 8.0);
+  return measure_error(started(model)->play(history).force, forces_of(device, history))
+      .relative_rmse;
+}
+
+TEST(Lssvm, FindsTheYieldPointOfSteel) {
+  const Scratch scratch;
+  // One stop operator is this law exactly, if the search finds its threshold.
+  EXPECT_LT(error_on_new_motion(train_on(scratch, table_of(bilinear())), bilinear()), 2e-3);
+}
+
+TEST(Lssvm, LearnsARubberThatNoSumOfItsFeaturesGives) {
+  const Device rubber = [](double u, double v, double) {
+    return 1e5 * u + 4e8 * u * u * u + 5000.0 * v * (1.0 + u * u / 2e-4);
+  };
+  const Scratch scratch;
+  // The closest linear spring and dashpot are off by 20%.
+  EXPECT_LT(error_on_new_motion(train_on(scratch, table_of(rubber, {}, 0.025)), rubber), 0.02);
+}
+
+TEST(Lssvm, SeesThroughNoise) {
+  const Device noisy = [random = Random(3), exact = bilinear()](double u, double v,
+                                                                double step) mutable {
+    return exact(u, v, step) + 100.0 * random.normal();
+  };
+  const Scratch scratch;
+  const std::string model = train_on(scratch, table_of(noisy));
+  // 300 held-out rows give the noise to about 4%.
+  EXPECT_NEAR(load_model(model).validation[0].rmse, 100.0, 15.0);
+  // The noise is 4% of the force.
+  EXPECT_LT(error_on_new_motion(model, bilinear()), 0.02);
+}
+
+TEST(Lssvm, ThePapersRecipeLearnsASmoothDamper) {
+  const Scratch scratch;
+  const std::string table = table_of(viscoelastic(), {}, 0.03);
+  EXPECT_LT(error_on_new_motion(train_on(scratch, table, Family::lssvm, {.paper_recipe = true}),
+                                viscoelastic()),
+            0.02);
+}
+
+TEST(Lssvm, GivesEachOfTwoCoupledDofsItsForce) {
+  // A spring from the ground to the first point, and yielding steel between the two.
+  std::string table = "left_ux_u_m,right_ux_u_m,left_force_N,right_force_N\n";
+  const Device link = bilinear();
+  for (double t = 0.0; t < 15.0; t += 0.01) {
+    const double left = Wave{0.01, 0.61}.displacement(t);
+    const double right = Wave{}.displacement(t);
+    const double force = link(right - left, 0.0, 0.0);
+    table += fmt::format("{},{},{},{}\n", left, right, 2e5 * left - force, force);
+  }
+  const Scratch scratch;
+  const TrainedModel model = load_model(train_on(scratch, table));
+  EXPECT_EQ(model.layout.points.size(), 2);
+  for (const ErrorMeasures& errors : model.validation) EXPECT_LT(errors.relative_rmse, 0.002);
+  const Vector expected = {7e5, -5e5, -5e5, 5e5};
+  ASSERT_EQ(model.initial.stiffness.entries().size(), 4);
+  for (const auto& [row, column, value] : model.initial.stiffness.entries())
+    EXPECT_NEAR(value, expected[2 * row + column], 1e4);
+}
+
+TEST(Lssvm, TheJacobianAgreesWithFiniteDifferences) {
+  Random random(1);
+  lssvm::Machine machine{.features = {{}, {}},
+                         .projection = Dense(2, 2),
+                         .centres = Dense(3, 2),
+                         .weights = Vector(6)};
+  lssvm::Rows rows{Dense(300, 2), Vector(300), Vector(300, 0.1)};
+  const std::array unknowns = {std::span(machine.weights), machine.projection.values(),
+                               machine.centres.values()};
+  for (const std::span<double> part :
+       {unknowns[0], unknowns[1], unknowns[2], rows.features.values(), std::span(rows.targets)})
+    std::ranges::generate(part, [&] { return random.normal(); });
+  const Dense gram = lssvm::jacobian_gram(machine, {}, rows);
+  std::size_t column = 0;
+  for (const std::span<double> part : unknowns) {
+    for (double& unknown : part) {
+      const auto cost_at = [&, middle = unknown](double offset) {
+        unknown = middle + offset;
+        const Vector errors = lssvm::residuals(machine, rows);
+        unknown = middle;
+        return dot(errors, errors) / 2.0;
+      };
+      // The Gram matrix is in single precision.
+      EXPECT_NEAR(gram(gram.rows() - 1, column++), (cost_at(-1e-5) - cost_at(1e-5)) / 2e-5, 1e-4);
+    }
+  }
+}
+
+TEST(Annealing, FindsTheDeeperOfTwoValleysForTheSimplexToFinish) {
+  const lssvm::Cost cost = [](const lssvm::Pair& at) {
+    return std::min(std::hypot(at[0] - 3.0, at[1] + 2.0),
+                    2.0 + std::hypot(at[0] + 4.0, at[1] - 4.0));
+  };
+  const lssvm::Box box{{-6.0, -6.0}, {6.0, 6.0}};
+  for (const std::uint64_t seed : {1, 2, 3})
+    EXPECT_LT(cost(lssvm::descend(cost, box, lssvm::anneal(cost, box, seed))), 0.1);
+}
+
+TEST(Training, WeighsFilesEquallyHoweverManyRowsTheyHave) {
+  const auto offset = [](double force) {
+    return [force](double u, double, double) { return 1e5 * u + force; };
+  };
+  const Scratch scratch;
+  const std::vector<Recording> recordings = {
+      read_recording(scratch.write("fine.csv", table_of(offset(0.0), {}, 0.002)), {}),
+      read_recording(scratch.write("coarse.csv", table_of(offset(200.0), {}, 0.02)), {})};
+  const Evaluation evaluation = evaluate(train(recordings, Family::lssvm, {}).model, recordings);
+  // By samples, the model would miss the first by 18 N and the second by 182 N.
+  EXPECT_NEAR(evaluation.by_recording[0].errors.rmse, 100.0, 15.0);
+  EXPECT_NEAR(evaluation.by_recording[1].errors.rmse, 100.0, 15.0);
+}
+
+TEST(Training, RefusesDataThatCanTeachNothing) {
+  const Scratch scratch;
+  const auto refusal = [&](const std::string& table) {
+    return message_of([&] { train_on(scratch, table); });
+  };
+  EXPECT_THAT(refusal(table_of(bilinear(), {}, 0.01, 0.1)), HasSubstr("at least 20"));
+  EXPECT_THAT(refusal(table_of([](double, double, double) { return 5.0; })),
+              HasSubstr("'force' never changes"));
+  EXPECT_THAT(refusal(table_of([n = 0.0](double, double, double) mutable { return ++n; }, {0.0})),
+              HasSubstr("nothing moves"));
+}
+
+}  // namespace
+}  // namespace seam::testing
