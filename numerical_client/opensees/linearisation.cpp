@@ -10,8 +10,10 @@ namespace {
 
 /// In m or rad: far below any yielding, and far above the tolerance of an analysis.
 constexpr double probe_size = 1e-6;
-/// In N/m or N m/rad: for a first look at a model, and for a DOF that nothing resists yet.
-constexpr double default_spring = 1e14;
+/// In N/m or N m/rad: for a first look at a model. A DOF that nothing resists yet keeps the stiff
+/// one.
+constexpr double stiff_spring = 1e14;
+constexpr double soft_spring = 1e8;
 /// A spring this many times stiffer than the model gives way by a millionth of a step's motion, and
 /// rounds the force to 1e-10. Inertia can be far stiffer still, but is linear, and so is allowed
 /// for.
@@ -79,6 +81,25 @@ Matrices without_springs(Matrices measured, double time_step, Vector springs) {
   return measured;
 }
 
+/// The springs that suit the model, as seen through `springs`; 0 where nothing is seen.
+Vector suit_springs(Interpreter& opensees, const NodeFile& file, const Model& model,
+                    double time_step, Vector springs) {
+  opensees.branch();
+  Stepper stepper(opensees, file, model, springs);
+  Matrices rough;
+  for (std::size_t quantity = 0; quantity < quantities.size(); ++quantity) {
+    rough.*derivatives[quantity] = probe(stepper, time_step, quantity).forces;
+  }
+  opensees.drop();
+  const Vector stiffness = rough.stiffness.diagonal();
+  const Vector effective = effective_stiffness(rough, time_step).diagonal();
+  for (std::size_t i = 0; i < springs.size(); ++i) {
+    springs[i] =
+        std::max(over_stiffness * std::abs(stiffness[i]), over_inertia * std::abs(effective[i]));
+  }
+  return springs;
+}
+
 /// The mass or the damping that the static shapes meet: Guyan (1965), AIAA J. 3(2), 380.
 SparseMatrix condense(Interpreter& opensees, const Model& model, const std::string& command,
                       const std::vector<Linearisation::Influence>& statics) {
@@ -134,21 +155,15 @@ SparseMatrix effective_stiffness(const Matrices& matrices, double time_step) {
 
 Vector Linearisation::choose_springs(Interpreter& opensees, const NodeFile& file,
                                      const Model& model, double time_step) {
-  Vector springs(model.interface.size(), default_spring);
-  opensees.branch();
-  Stepper stepper(opensees, file, model, springs);
-  Matrices rough;
-  for (std::size_t quantity = 0; quantity < quantities.size(); ++quantity) {
-    rough.*derivatives[quantity] = probe(stepper, time_step, quantity).forces;
-  }
-  opensees.drop();
-  const Vector stiffness = rough.stiffness.diagonal();
-  const Vector effective = effective_stiffness(rough, time_step).diagonal();
-  for (std::size_t i = 0; i < springs.size(); ++i) {
-    const double spring =
-        std::max(over_stiffness * std::abs(stiffness[i]), over_inertia * std::abs(effective[i]));
-    if (spring > 0.0) springs[i] = spring;
-  }
+  Vector springs(model.interface.size(), stiff_spring);
+  const Vector first = suit_springs(opensees, file, model, time_step, springs);
+  if (std::ranges::min(first) > 0.0) return first;
+
+  // What is lost in a stiff spring's rounding may show against a soft one.
+  for (std::size_t i = 0; i < springs.size(); ++i)
+    springs[i] = first[i] > 0.0 ? first[i] : soft_spring;
+  springs = suit_springs(opensees, file, model, time_step, springs);
+  std::ranges::replace(springs, 0.0, stiff_spring);
   return springs;
 }
 

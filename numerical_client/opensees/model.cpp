@@ -39,6 +39,7 @@ void check_notes(Interpreter& opensees, Model& model) {
             "the model and its gravity.");
       }
       model.was_analysed = true;
+      model.has_idle_loads = false;
       last_analysis_failed = failed;
     } else if (call.name == "modalDamping") {
       refuse("it has modalDamping, but a part lacks the modes of the whole. Use rayleigh.");
@@ -49,6 +50,7 @@ void check_notes(Interpreter& opensees, Model& model) {
             "would act twice; take it out of the script.");
       }
       model.has_loads = true;
+      model.has_idle_loads = model.was_analysed;
     }
   }
   if (last_analysis_failed) refuse("its last analysis did not converge.");

@@ -42,6 +42,7 @@ struct Model {
   Calls solver;               ///< The script's own constraints, numberer and system, or defaults.
   bool was_analysed = false;  ///< Otherwise its loads are still to be applied.
   bool has_loads = false;
+  bool has_idle_loads = false;  ///< A pattern came after the last analysis, and so never acts.
 };
 
 }  // namespace seam::opensees

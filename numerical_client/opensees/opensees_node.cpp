@@ -100,6 +100,10 @@ class OpenSeesNode final : public Substructure {
 
   Remarks stop() override {
     Remarks remarks;
+    if (model_.has_idle_loads) {
+      remarks.warnings.emplace_back(
+          "The script defines a pattern after its last analysis. Those loads did not act.");
+    }
     if (command_ && felt_gravity_ == Vector3{} && largest_magnitude(preload_) > 0.0) {
       remarks.warnings.push_back(fmt::format(
           "The script's loads press on the interface with up to {:.4g} (N or N m), which the rest "

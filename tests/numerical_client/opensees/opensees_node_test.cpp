@@ -172,6 +172,27 @@ TEST_F(OpenSeesNode, WeightReachesTheInterfaceOnceAndWithTheStageOfGravity) {
   }
 }
 
+TEST_F(OpenSeesNode, LoadsThatTheScriptLeavesForLaterStayOffAndAreReported) {
+  const auto node = open("s.tcl", spring_of("Elastic 1 5") + R"(pattern Plain 1 Linear { load 2 1 }
+    analysis Static; analyze 1
+    pattern Plain 2 Constant { load 2 7 })");
+  node->start({});
+  EXPECT_NEAR(step_to(*node, 0.1, true), 0.5, 1e-8);
+  EXPECT_THAT(node->stop().warnings, ElementsAre(HasSubstr("did not act")));
+}
+
+TEST_F(OpenSeesNode, ALinearModelIsFactoredAgainWhenTheStepChanges) {
+  const auto node =
+      open("s.tcl", spring_of("Elastic 1 500") + "mass 2 3", end_point + "linear = true");
+  node->start({.step = 0.01});
+  for (const double step : {0.01, 0.01, 0.002}) {
+    command = {.time_step = step, .motion = {{step}, {1.0}, {2.0}}, .ground_acceleration = {4.0}};
+    node->ask(command);
+    EXPECT_NEAR(node->answer().force[0], 500 * step + 3 * (2.0 + 4.0), 1e-4);
+    node->commit(command.motion);
+  }
+}
+
 TEST_F(OpenSeesNode, CountsWhatARigidFloorBringsToItsNode) {
   const auto node = open("floor.tcl", R"(model basic -ndm 3 -ndf 6
     geomTransf Linear 1 1 0 0
