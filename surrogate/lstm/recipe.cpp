@@ -43,12 +43,18 @@ std::size_t count_updates(const TrainingSet& set, const Recipe& recipe) {
 }
 
 Recipe own_recipe(const TrainingSet& set) {
-  Recipe recipe = {.sizes = {.window = 2, .units = {32, 32}, .linear_path = true},
-                   .ignores_base_displacement = set.base_motion};
+  Recipe recipe = {.sizes = {.window = 2, .units = {32, 32}, .linear_path = true}};
   Schedule& schedule = recipe.schedule;
-  // Without time nothing fades, so a lane would never recover.
-  if (set.sequences.front().step > 0.0)
-    schedule.stretches.forgetful_lanes = set.base_motion ? 2 : 4;
+  if (set.base_motion) {
+    // A tuned damper or a tank rings long, and forgetting and decay both pull it towards damping.
+    recipe.gain = 0.1;
+    recipe.ignores_base_displacement = true;
+    schedule.stretches.forgetful_lanes = 2;
+  } else {
+    schedule.decays_weights = true;
+    // Without time nothing fades, so a lane would never recover.
+    schedule.stretches.forgetful_lanes = set.sequences.front().step > 0.0 ? 4 : 0;
+  }
   for (std::size_t channel = set.shape.input(0); channel < set.shape.channels(); ++channel) {
     const Moments values = moments(set.sequences, &Sequence::samples, channel);
     if (!values.vary()) continue;
@@ -67,8 +73,7 @@ Recipe paper_recipe() {
                        .rate = 2e-3F,
                        .fall = Fall::reciprocal,
                        .rotated = false,
-                       .keeps_rest = false},
-          .gain = 0.3};
+                       .keeps_rest = false}};
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ struct Recipe {
   Schedule schedule;
   /// The RMS of the scaled channels. A small one starts the network nearly linear, and leaves it
   /// room for peaks.
-  double gain = 0.1;
+  double gain = 0.3;
   /// Leaves out the displacement of a specimen's base, which it cannot feel.
   bool ignores_base_displacement = false;
 };

@@ -44,11 +44,11 @@ class Descent {
     for (const Matrix& matrix : weights_) optimisers_.emplace_back(matrix, schedule.rotated);
   }
 
-  void update(float rate) {
+  void update(float rate, float decay) {
     ++updates_;
     for_each_in_parallel(batches_.size(),
                          [&](std::size_t batch) { batches_[batch].advance(network_, weights_); });
-    for_each_in_parallel(weights_.size(), [&](std::size_t layer) { update(layer, rate); });
+    for_each_in_parallel(weights_.size(), [&](std::size_t layer) { update(layer, rate, decay); });
     network_.set(weights_);
   }
 
@@ -56,7 +56,7 @@ class Descent {
   const Weights& average() const { return average_; }
 
  private:
-  void update(std::size_t layer, float rate) {
+  void update(std::size_t layer, float rate, float decay) {
     Matrix& gradient = gradient_[layer];
     // In a fixed order, so that the sum does not depend on which thread was first.
     gradient = batches_[0].gradient()[layer];
@@ -65,6 +65,7 @@ class Descent {
     }
     keep_rest(layer, gradient);
     if (!clip(gradient, usual_norms_[layer])) return;
+    scale(weights_[layer], 1.0F - rate * decay);
     optimisers_[layer].update(weights_[layer], gradient, rate);
     keep_rest(layer, weights_[layer]);
     blend(average_[layer], weights_[layer],
@@ -117,6 +118,10 @@ float learning_rate(const Schedule& schedule, std::size_t update) {
   return schedule.rate * std::min(done / std::min(100.0F, 0.1F * all), 1.0F - done / all);
 }
 
+float weight_decay(const Schedule& schedule, double error) {
+  return schedule.decays_weights ? static_cast<float>(std::min(0.05, 30.0 * error * error)) : 0.0F;
+}
+
 /// Often enough to stop near the best, seldom enough to take about a tenth of the time.
 std::size_t updates_between_checks(const Schedule& schedule, const Validation& validation) {
   const std::size_t affordable = 5 * validation.cost() / schedule.rows_in_update();
@@ -143,7 +148,8 @@ Trained train(const Sizes& sizes, Weights weights, std::span<const Series> serie
   std::size_t fade = 1;  // The last updates, over which the rate is brought down to nothing.
   while (best.updates < end && watcher(best)) {
     const auto left = static_cast<float>(std::min(end - best.updates, fade));
-    descent.update(learning_rate(schedule, best.updates) * left / static_cast<float>(fade));
+    descent.update(learning_rate(schedule, best.updates) * left / static_cast<float>(fade),
+                   weight_decay(schedule, best.error));
     if (++best.updates % interval != 0) continue;
     check();
     if (end == schedule.updates && 4 * (best.updates - best_at) > schedule.updates) {

@@ -20,6 +20,9 @@ struct Schedule {
   Stretches stretches;
   float rate = 1e-2F;  ///< At its highest.
   Fall fall = Fall::linear;
+  /// Shrinks the weights at each update: the more, the larger the validation error, since it helps
+  /// against noise and stands in the way of a close fit.
+  bool decays_weights = false;
   bool rotated = true;  ///< See Adam.
   /// Keeps the bias of each cell's input at zero. Then a network at rest stays exactly at rest
   /// until something moves, and its error shrinks with the motion.
