@@ -1,24 +1,115 @@
 #include "coordinator/check.hpp"
 
+#include <algorithm>
 #include <iostream>
 
 #include "cli/commands.hpp"
 #include "cli/experiment_arguments.hpp"
+#include "coordinator/results/run_folder.hpp"
+#include "core/contract/report.hpp"
+#include "core/error.hpp"
+#include "core/interrupt.hpp"
+#include "surrogate/model.hpp"
+#include "transport/address.hpp"
+#include "transport/nodes.hpp"
 
 namespace seam {
+namespace {
+
+struct CheckArguments {
+  ExperimentArguments experiment;
+  bool contract = false;
+  DriveRequest motion;
+  std::optional<double> deadline;
+  /// Options that only one kind of check would heed.
+  std::vector<Argument> for_experiment;
+  std::vector<Argument> for_node;
+  std::vector<Argument> for_contract;
+};
+
+void refuse_given(const std::vector<Argument>& options, std::string_view reason) {
+  for (const Argument& option : options) {
+    if (std::visit([]<typename T>(const T* value) { return *value != T{}; }, option.value))
+      throw Error(ErrorKind::input, "{} {}.", option.name, reason);
+  }
+}
+
+bool is_node(const std::filesystem::path& target) {
+  std::error_code unreadable;
+  if (!std::filesystem::exists(target, unreadable)) return Address::parse(target).has_value();
+  return std::filesystem::is_regular_file(target, unreadable) &&
+         (is_model_file(target) || Field::read(target).find("kind"));
+}
+
+double positive(std::string_view flag, double seconds) {
+  if (seconds > 0.0) return seconds;
+  throw Error(ErrorKind::input, "{} is {}; expected seconds above 0.", flag, seconds);
+}
+
+int check_node(const CheckArguments& arguments) {
+  const std::string name = arguments.experiment.file;
+  NodeRequest request{.name = name, .location = NodeLocation::parse(name)};
+  request.deadline = positive("--deadline", arguments.deadline.value_or(request.deadline));
+  DriveRequest motion = arguments.motion;
+  motion.step =
+      positive("--step", arguments.experiment.overrides.step.value_or(usual_contract_step));
+  const RunOpener open = [&](std::size_t count) {
+    return open_nodes(std::vector(count, request),
+                      {.run_id = new_run_id(), .load = load_node, .embedded = true});
+  };
+  catch_interrupts();
+  std::cout << name << ": " << describe_node(std::move(open(1).front()), *motion.step)
+            << std::flush;
+  if (!arguments.contract) return 0;
+
+  const std::vector<Finding> findings = check_contract(open, motion);
+  const bool is_kept =
+      std::ranges::count(findings, Finding::Verdict::broken, &Finding::verdict) == 0;
+  std::cout << (is_kept ? "\nIt keeps the contract\n" : "\nIt breaks the contract\n")
+            << describe_findings(findings);
+  return is_kept ? 0 : 1;
+}
+
+int check(const CheckArguments& arguments) {
+  if (!arguments.contract) refuse_given(arguments.for_contract, "needs --contract");
+  if (is_node(arguments.experiment.file)) {
+    refuse_given(arguments.for_experiment, "is for an experiment, and this is a node");
+    return check_node(arguments);
+  }
+  const Experiment experiment = arguments.experiment.read();
+  refuse_given(arguments.for_node, "is for a node, and this is an experiment");
+  check_experiment(experiment, arguments.experiment.options, std::cout);
+  return 0;
+}
 
 Subcommand check_command() {
-  const auto arguments = std::make_shared<ExperimentArguments>();
-  Subcommand command{"check", "Checks an experiment and its nodes, and moves nothing",
+  const auto arguments = std::make_shared<CheckArguments>();
+  Subcommand command{"check", "Checks an experiment or a node; only --contract moves anything",
                      "seam check examples/nine-storey-tmd/experiment.toml"};
-  arguments->add_to(command);
-  command.run = [arguments] {
-    check_experiment(arguments->read(), arguments->options, std::cout);
-    return 0;
-  };
+  arguments->experiment.add_to(command);
+  command.arguments.front().help =
+      "An experiment's file or folder; or a node file, a model or HOST:PORT";
+  std::ranges::copy_if(command.arguments, std::back_inserter(arguments->for_experiment),
+                       [](const Argument& argument) {
+                         return argument.name.starts_with("--") && argument.name != "--step";
+                       });
+  arguments->for_node = {
+      {"--contract", &arguments->contract,
+       "Moves a node, to tell whether it reverts, resets and plays as it must. Not for hardware"},
+      {"--deadline", &arguments->deadline, "The longest silence to bear from a node (10)", "S"}};
+  arguments->for_contract = {
+      {"--amplitude", &arguments->motion.amplitude,
+       "How far --contract moves the node (20mm,0.005rad)", "A,..."},
+      {"--dof", &arguments->motion.dofs, "A DOF that --contract moves, such as top.ux (all)",
+       "DOF"},
+      {"--input", &arguments->motion.inputs, "A node's input during --contract", "NAME=VALUE"}};
+  command.add(arguments->for_node);
+  command.add(arguments->for_contract);
+  command.run = [arguments] { return check(*arguments); };
   return command;
 }
 
-static const SubcommandEntry entry(check_command());
+const SubcommandEntry entry(check_command());
 
+}  // namespace
 }  // namespace seam

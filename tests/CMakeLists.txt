@@ -27,3 +27,15 @@ foreach(folder IN LISTS folders)
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
 endforeach()
+
+# One test for each file of tests/python. Debian's modules are for its own interpreter.
+set(SEAM_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with grpcio, protobuf, numpy and pytest")
+file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+foreach(file IN LISTS python_tests)
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME Python.${name} COMMAND ${CMAKE_COMMAND} -E env
+    SEAM_PROGRAM=$<TARGET_FILE:seam> PYTHONPATH=${PROJECT_SOURCE_DIR}/python
+    PYTHONDONTWRITEBYTECODE=1 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+    ${SEAM_PYTHON} -m pytest -p no:cacheprovider ${file})
+  set_tests_properties(Python.${name} PROPERTIES TIMEOUT 300)
+endforeach()
