@@ -131,8 +131,10 @@ point = {{ name = "roof", dofs = "ux" }}
 substructure = [{{ name = "frame", points = "roof", file = "frame.toml" }},
                 {{ name = "spring", points = "roof", file = "spring.toml" }}]""")
     shutil.rmtree("run", ignore_errors=True)
-    subprocess.run([SEAM, "run", "split.toml", "--out", "run", *options],
-                   check=True, capture_output=True)
+    ran = subprocess.run([SEAM, "run", "split.toml", "--out", "run", *options],
+                         capture_output=True, text=True)
+    if ran.returncode != 0:
+        sys.exit(ran.stderr)
     with open("run/response.csv") as table:
         roof = [float(row["roof_ux_displacement_m"]) for row in csv.DictReader(table)]
     return Result(roof, json.loads(Path("run/summary.json").read_text())["seconds_per_step"])

@@ -10,6 +10,14 @@ namespace {
 
 /// Stands in where a run has no dynamic stage.
 constexpr double nominal_step = 0.01;
+/// As a share of the displacement: a hundred times what the springs' rounding moves an iteration.
+constexpr double nearby = 3e-8;
+
+Vector difference(const Motion& motion, const Motion& other, std::size_t quantity) {
+  Vector values = motion.*quantities[quantity];
+  add_scaled(-1.0, other.*quantities[quantity], values);
+  return values;
+}
 
 /// OpenSees can only commit, so a trial runs in a fork, and the commit solves once more. A final
 /// trial needs neither: it is the step.
@@ -60,11 +68,14 @@ class OpenSeesNode final : public Substructure {
     command_ = &command;
     // The start of a dynamic stage is solved twice, like any static step: it comes once.
     has_stepped_ = command.final && command.time_step > 0.0;
+    is_nearby_ = !command.final && lies_near_solved_trial(command);
+    if (is_nearby_) return;
     if (!has_stepped_) stepper_->mark();
     begin(command.motion);
   }
 
   const Answer& answer() override {
+    if (is_nearby_) return extrapolate();
     stepper_->finish();
     const Stepper::State& state = stepper_->state();
     answer_.force = state.force;
@@ -77,6 +88,7 @@ class OpenSeesNode final : public Substructure {
     const Vector3& gravity = command_->gravity;
     const double share = std::min(std::sqrt(dot(gravity, gravity)) / standard_gravity, 1.0);
     add_scaled(share - 1.0, preload_, answer_.force);
+    if (!has_stepped_) solved_trial_ = {*command_, answer_.force};
     return answer_;
   }
 
@@ -86,6 +98,7 @@ class OpenSeesNode final : public Substructure {
       begin(motion);
       stepper_->finish();
     }
+    solved_trial_.reset();
     kick_.clear();
     if (linear_.has_inner_dynamics && target_.time_step > 0.0) prepare_kick(motion);
     if (is_dynamic_start()) set_starting_rates(motion);
@@ -95,6 +108,7 @@ class OpenSeesNode final : public Substructure {
     stepper_->undo();
     stepper_->mark();
     has_stepped_ = false;
+    solved_trial_.reset();
     kick_.clear();
   }
 
@@ -120,8 +134,44 @@ class OpenSeesNode final : public Substructure {
   }
 
  private:
+  struct Trial {
+    Command command;
+    Vector force;
+  };
+
   bool is_dynamic_start() const {
     return command_->stage == Stage::dynamics && command_->time_step == 0.0;
+  }
+
+  // An iteration's last trials differ by little more than the springs' rounding, which would keep
+  // it from converging. Answered by the declared matrices, they are smooth, and need no fork.
+  bool lies_near_solved_trial(const Command& command) const {
+    if (!solved_trial_) return false;
+    const Command& solved = solved_trial_->command;
+    if (command.stage != solved.stage || command.time_step != solved.time_step ||
+        command.ground_acceleration != solved.ground_acceleration ||
+        command.gravity != solved.gravity) {
+      return false;
+    }
+    const double reach = nearby * std::max(largest_magnitude(solved.motion.displacement),
+                                           largest_magnitude(stepper_->origin()));
+    for (std::size_t which = 0; which < quantities.size(); ++which) {
+      const bool may_differ = which == 0 || command.time_step > 0.0;
+      const double limit = may_differ ? reach * rate_of(which, command.time_step) : 0.0;
+      if (largest_magnitude(difference(command.motion, solved.motion, which)) > limit) return false;
+    }
+    return true;
+  }
+
+  const Answer& extrapolate() {
+    const Matrices& matrices = command_->time_step > 0.0 ? linear_.step : linear_.slow;
+    answer_.force = solved_trial_->force;
+    for (std::size_t which = 0; which < quantities.size(); ++which) {
+      (matrices.*derivatives[which])
+          .add_product(difference(command_->motion, solved_trial_->command.motion, which),
+                       answer_.force);
+    }
+    return answer_;
   }
 
   /// What the script's loads leave at the interface, unless it is only the rest of an iteration.
@@ -180,11 +230,10 @@ class OpenSeesNode final : public Substructure {
   }
 
   void prepare_kick(const Motion& corrected) {
-    const Motion& solved = target_.motion;
     Vector force(model_.interface.size());
     for (std::size_t which = 0; which < quantities.size(); ++which) {
-      Vector& change = correction_.*quantities[which] = corrected.*quantities[which];
-      add_scaled(-1.0, solved.*quantities[which], change);
+      const Vector& change = correction_.*quantities[which] =
+                                 difference(corrected, target_.motion, which);
       (linear_.step.*derivatives[which]).add_product(change, force);
     }
     const double step = target_.time_step;
@@ -227,7 +276,9 @@ class OpenSeesNode final : public Substructure {
   const Command* command_ = nullptr;
   Stepper::Target target_;
   Answer answer_;
-  bool has_stepped_ = false;  // The last trial was final, and OpenSees has committed it.
+  bool has_stepped_ = false;           // The last trial was final, and OpenSees has committed it.
+  std::optional<Trial> solved_trial_;  // The last in this step that OpenSees solved.
+  bool is_nearby_ = false;
   Motion correction_;
   Vector kick_;
   Vector3 felt_gravity_{};

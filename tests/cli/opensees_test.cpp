@@ -139,6 +139,13 @@ TEST_F(WithOpenSees, AsANodeItEqualsTheWholeStructure) {
   EXPECT_LT(error(split.at("part_inner_m"), expected.at("inner")), 1e-6);
 }
 
+// Nothing else pushes on the point, so its balance is judged against next to no force.
+TEST_F(WithOpenSees, AnIterationConvergesOnAModelThatStandsAlone) {
+  const std::string model = oscillators + "mass 12 3e6\n" + grounded("Elastic 9 5e5", false);
+  const Table split = run_split(model, "stiffness = 1e-9", "integrator = 'newmark'");
+  EXPECT_LT(error(split.at("top_ux_displacement_m"), whole(model).at("top")), 1e-6);
+}
+
 // On a linear structure alpha-OS is Newmark's method, so one trial a step must lose nothing.
 TEST_F(WithOpenSees, InnerMassesFollowTheCorrectedMotionWithoutASecondSolution) {
   const Table expected = whole(oscillators + grounded("Elastic 9 5e5", false));
