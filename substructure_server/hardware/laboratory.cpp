@@ -50,6 +50,9 @@ void Laboratory::trip(const std::string& reason) {
   if (status_.state == State::holding) return;
   status_.state = State::holding;
   status_.reason = reason;
+  if (run_ && run_->is_keeping_time && run_->failure.empty()) {
+    run_->failure = reason + " A real-time test cannot pause, so the rig was brought to rest.";
+  }
   note("Holding: " + reason);
   if (is_attended_) spdlog::error("HOLDING. {} Type release, end or help.", reason);
 }
@@ -239,31 +242,28 @@ const Arrival& Laboratory::step(const Goal& goal, const Command& command) {
     std::unique_lock rig_lock(rig_mutex_, std::defer_lock);
     std::unique_lock lock(mutex_);
     if (status_.state != State::armed || !run_->failure.empty()) {
-      if (is_keeping_time_ && run_->failure.empty()) {
-        run_->failure =
-            status_.reason + " A real-time test cannot pause, so the rig was brought to rest.";
-      }
       lock.unlock();
       await_permission();
       continue;
     }
     // The watch need not wake while this step is under way.
     if (coast_time_)
-      coast_time_ = after(now(), (is_keeping_time_ ? run_->step : 0.0) + settings_.controller.tick);
+      coast_time_ =
+          after(now(), (run_->is_keeping_time ? run_->step : 0.0) + settings_.controller.tick);
     lock.unlock();
     rig_lock.lock();
     holds_seen_ = holds_;
     lock.lock();
     if (status_.state != State::armed) continue;
     const bool is_first = !std::exchange(run_->has_moved, true);
+    run_->is_keeping_time =
+        settings_.motion.mode == MotionSettings::Mode::real_time && command.time_step > 0.0;
     lock.unlock();
 
     const Arrival* arrival = nullptr;
     try {
       drive_rig([&] {
         if (is_first) rig_->begin_run(run_->step, run_->present);
-        is_keeping_time_ =
-            settings_.motion.mode == MotionSettings::Mode::real_time && command.time_step > 0.0;
         arrival = &rig_->step(goal, command);
       });
       return *arrival;
@@ -283,7 +283,6 @@ Remarks Laboratory::end_run(const Channels& judged) {
     }
     publish();
   }
-  is_keeping_time_ = false;
   const std::lock_guard lock(mutex_);
   if (run_->has_moved && status_.state == State::armed) status_.state = State::disarmed;
   if (run_->has_moved && is_attended_)

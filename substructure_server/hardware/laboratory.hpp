@@ -65,6 +65,7 @@ class Laboratory {
     double step = 0.0;
     Vector present;
     bool has_moved = false;
+    bool is_keeping_time = false;  ///< And so cannot wait.
     std::string failure;
   };
 
@@ -98,7 +99,6 @@ class Laboratory {
   std::optional<Instant> coast_time_;
   std::atomic<std::uint64_t> holds_ = 0;  // A move ends when this changes.
 
-  bool is_keeping_time_ = false;  // The run cannot wait. For its own thread alone.
   std::jthread watch_;
 };
 

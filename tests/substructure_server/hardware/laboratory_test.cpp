@@ -246,6 +246,15 @@ TEST_F(Lab, ARealTimeTripBringsTheRigToRestAndEndsTheRun) {
   expect_smooth_stop(rig.moves, 0.001);
 }
 
+TEST_F(Lab, AReleaseDoesNotReviveARealTimeRun) {
+  open(lab_settings(one_actuator("", real_time)));
+  for (int step = 0; step <= 2; ++step) step_to(*node, dynamic(step, 0.001 * step, 0.1));
+  laboratory->hold();
+  laboratory->release();
+  EXPECT_THAT(message_of([&] { step_to(*node, dynamic(3, 0.003, 0.1)); }, ErrorKind::safety),
+              HasSubstr("cannot pause"));
+}
+
 TEST_F(Lab, ARealTimeRigComesToRestWhenTheCoordinatorFallsSilent) {
   open(lab_settings(one_actuator("", real_time + "simulation = { clock = 'wall' }")));
   step_to(*node, dynamic(0, 0.0, 0.1));
