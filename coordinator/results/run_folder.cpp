@@ -77,7 +77,10 @@ RunFolder::~RunFolder() {
 
 void RunFolder::keep(std::size_t peaks) {
   for (const char* outdated : {summary_room_name, summary_name}) fs::remove(path_ / outdated);
-  AppendFile(path_ / summary_room_name).append(std::string(16384 + 256 * peaks, ' '));
+  constexpr std::size_t peaks_a_piece = 64;
+  const std::string piece(256 * peaks_a_piece, ' ');
+  AppendFile room(path_ / summary_room_name);
+  for (std::size_t i = 0; i < 2 + peaks / peaks_a_piece; ++i) room.append(piece);
   is_kept_ = true;
 }
 

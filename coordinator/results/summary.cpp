@@ -23,14 +23,9 @@ const char* name_of(Status status) {
                                      : "failed";
 }
 
-/// Indexing an ordered object searches it, which takes too long at thousands of distinct keys.
-void append(Json& object, const std::string& key, Json value) {
-  object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
-}
-
 Json to_object(const std::vector<std::pair<std::string, double>>& values) {
   Json object = Json::object();
-  for (const auto& [name, value] : values) append(object, name, value);
+  for (const auto& [name, value] : values) object[name] = value;
   return object;
 }
 
@@ -96,11 +91,19 @@ std::string to_json(const Summary& summary) {
         {"relative_error", energy.relative_error}}},
       {"figures", to_object(summary.remarks.figures)},
   });
-  Json& peaks = json["peaks"] = Json::object();
+  // There may be a million peaks, so they go straight into the text, a line each.
+  const auto dump = [](const Json& value, int indent) {
+    return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  };
+  std::string text = dump(json, 2);
+  text.replace(text.size() - 2, 2, ",\n  \"peaks\": {");
   for (const Peak& peak : summary.peaks) {
-    append(peaks, peak.column, {{"value", peak.value}, {"time_s", peak.time}});
+    text += fmt::format("\n    {}: {},", dump(peak.column, -1),
+                        dump({{"value", peak.value}, {"time_s", peak.time}}, -1));
   }
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  if (!summary.peaks.empty()) text.pop_back();
+  text += "\n  }\n}\n";
+  return text;
 }
 
 std::string to_text(const Summary& summary) {
