@@ -81,7 +81,7 @@ double EnergyBalance::work_on(const Assembly::Member& member) const {
 }
 
 Energies EnergyBalance::energies() const {
-  Energies energies{initial_, input_, kinetic(), damping_, {}, imbalance()};
+  Energies energies{initial_, input_, kinetic(), damping_, {}, most_supplied_, imbalance()};
   // With no input at all, the energy comes from a preloaded or an active substructure.
   double scale = std::max({negligible_energy, most_supplied_, energies.kinetic + energies.damping});
   for (const Assembly::Member& member : assembly_.members()) {

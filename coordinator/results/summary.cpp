@@ -121,9 +121,8 @@ std::string to_text(const Summary& summary) {
   }
   text += "\n" + peaks_text(summary) + "\n";
   if (!summary.energy.substructures.empty()) {
-    text += fmt::format("Energy: {:.6g} J came in; the balance is off by {:.2g}%\n",
-                        summary.energy.initial + summary.energy.input,
-                        100.0 * summary.energy.relative_error);
+    text += fmt::format("Energy: up to {:.6g} J came in; the balance is off by {:.2g}%\n",
+                        summary.energy.most_supplied, 100.0 * summary.energy.relative_error);
   }
   for (const auto& [name, value] :
        std::span(summary.remarks.figures)

@@ -26,8 +26,9 @@ struct Energies {
   double kinetic = 0.0;
   double damping = 0.0;
   std::vector<std::pair<std::string, double>> substructures;
+  double most_supplied = 0.0;   ///< The most that had come in at any time.
   double error = 0.0;           ///< initial + input - the rest
-  double relative_error = 0.0;  ///< Over the most energy that had come in at any time.
+  double relative_error = 0.0;  ///< Over `most_supplied`.
 };
 
 struct StepTimes {

@@ -9,8 +9,9 @@ namespace {
 
 void compare(const std::string& actuator, const char* quantity, const std::string& unit,
              Range needed, Range limit, Remarks& remarks) {
-  // The side that comes nearer to its limit.
-  const bool is_low = needed.least - limit.least < limit.most - needed.most;
+  // The side that passes its limit, or else the larger.
+  const bool is_low =
+      limit.holds(needed.most) && (!limit.holds(needed.least) || -needed.least > needed.most);
   const double need = is_low ? needed.least : needed.most;
   const double bound = is_low ? limit.least : limit.most;
   const std::string suffix = unit_ending(unit);
