@@ -125,6 +125,7 @@ void read_substructures(const Overrides& overrides, Experiment& experiment) {
   }
   for (std::size_t i = 0; i < entries.size(); ++i) {
     entries[i].node.location = replaced[i] ? *replaced[i] : read_location(entries[i].table);
+    entries[i].is_replaced = replaced[i].has_value();
   }
 }
 

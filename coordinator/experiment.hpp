@@ -63,6 +63,7 @@ struct SubstructureEntry {
   std::vector<std::size_t> points;  ///< With `is_between`, one that is the ground is left out.
   bool is_between = false;
   bool specimen = false;
+  bool is_replaced = false;  ///< By the command line.
 };
 
 struct OutputChoice {

@@ -1,6 +1,8 @@
 #include "coordinator/inputs.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
+
+#include <spdlog/spdlog.h>
 
 #include "core/names.hpp"
 
@@ -45,6 +47,19 @@ Inputs::Source read_source(const Field& field, const Signal& input, const Output
   return source;
 }
 
+// A model of a damper that was tested at one voltage may know nothing of voltage.
+void check_given(const SubstructureEntry& entry, const Field& given, const Description& node) {
+  const std::vector<Field> fields = given.entries();
+  if (!entry.is_replaced || !node.inputs.empty() ||
+      !std::ranges::all_of(fields, &Field::is_number)) {
+    return given.allow_keys(names_of(node.inputs));
+  }
+  for (const Field& field : fields) {
+    spdlog::warn("{}: the node that replaces '{}' has no inputs, so {} = {} has no effect on it.",
+                 field.place(), entry.name, field.key(), field.number());
+  }
+}
+
 }  // namespace
 
 Inputs::Inputs(const Experiment& experiment, const std::vector<const Description*>& nodes) {
@@ -58,7 +73,7 @@ Inputs::Inputs(const Experiment& experiment, const std::vector<const Description
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const SubstructureEntry& entry = experiment.substructures[i];
     const auto given = entry.table.find("inputs");
-    if (given) given->allow_keys(names_of(nodes[i]->inputs));
+    if (given) check_given(entry, *given, *nodes[i]);
     for (const Signal& input : nodes[i]->inputs) {
       if (const auto field = given ? given->find(input.name) : std::nullopt) {
         sources_.push_back(read_source(*field, input, outputs));

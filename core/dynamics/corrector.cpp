@@ -160,6 +160,9 @@ double Corrector::relative_residual(State& state) {
     scale = std::max({scale, cancelled, std::abs(state.restoring_force[i]), std::abs(state.load[i]),
                       std::abs(state.damping_force[i])});
   }
+  for (const auto& [row, column, mass] : rule_.derivatives.mass.entries()) {
+    scale = std::max(scale, std::abs(mass * state.motion.acceleration[column]));
+  }
   double largest = 0.0;
   for (const int dof : balanced_) {
     if (!std::isfinite(residual_[dof])) give_up(0);

@@ -102,6 +102,14 @@ TEST_F(DynamicRun, AControllersOutputArrivesOneStepLater) {
   EXPECT_EQ(calls->trials[3].inputs, (Vector{0.2, 2.0, 7.0}));
 }
 
+TEST_F(DynamicRun, AReplacingNodeWithNoInputsDropsAConstantButNotAHistory) {
+  spring("spring", 50.0);
+  overrides.nodes = {"spring=" + scratch / "spring"};
+  EXPECT_EQ(run(oscillator("", ", inputs = { voltage = 1 }")).status, Status::completed);
+  EXPECT_THAT(refusal(oscillator("", ", inputs = { voltage = { from = 'a.b' } }")),
+              HasSubstr("unknown key 'voltage'"));
+}
+
 TEST_F(DynamicRun, StiffnessMayBeGivenOrProbed) {
   Description specimen = chain_of(1);
   specimen.can_revert = false;

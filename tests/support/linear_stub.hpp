@@ -34,7 +34,7 @@ class LinearStub final : public LocalSubstructure {
     int stops = 0;
   };
 
-  explicit LinearStub(Matrices matrices)
+  explicit LinearStub(const Matrices& matrices)
       : LinearStub(matrices, chain_of(matrices.stiffness.rows())) {}
   LinearStub(Matrices matrices, Description description)
       : LocalSubstructure(std::move(description)),

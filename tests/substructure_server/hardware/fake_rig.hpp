@@ -67,7 +67,7 @@ struct FakeRig {
 };
 
 /// One final trial and its commit.
-inline Answer step_to(Substructure& node, Command command) {
+inline Answer step_to(Substructure& node, const Command& command) {
   node.ask(command);
   Answer answer = node.answer();
   node.commit(command.motion);
