@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
+#include "core/signals/error_measures.hpp"
 #include "surrogate/bandwidth.hpp"
 #include "surrogate/dense.hpp"
 
@@ -128,6 +130,27 @@ std::unique_ptr<Predictor> across_levels(std::unique_ptr<Predictor> predictor, c
   std::vector<std::unique_ptr<Predictor>> copies(levels.values.size());
   for (auto& copy : copies) copy = predictor->clone();
   return std::make_unique<AcrossLevels>(std::move(copies), shape, levels);
+}
+
+bool is_smooth_across(const Levels& levels, const Predictor& predictor, const TrainingSet& set) {
+  constexpr std::size_t most_rows = 20'000;
+  const std::size_t width = set.shape.channels();
+  double size = HUGE_VAL;
+  for (std::size_t i = 0; i < set.shape.outputs; ++i)
+    size = std::min(size, output_extent(set, i).half_width());
+  for (std::size_t gap = 1; gap < levels.values.size(); ++gap) {
+    const Sequence& sequence = set.sequences[gap * set.sequences.size() / levels.values.size()];
+    const std::size_t rows = std::min(most_rows, sequence.rows());
+    Vector samples(sequence.samples.data(), sequence.samples.data() + rows * width);
+    for (std::size_t i = levels.channel; i < samples.size(); i += width)
+      samples[i] = std::midpoint(levels.values[gap - 1], levels.values[gap]);
+    Vector alone(rows * set.shape.outputs);
+    Vector spline = alone;
+    predictor.clone()->play(samples, sequence.step, alone);
+    across_levels(predictor.clone(), set.shape, levels)->play(samples, sequence.step, spline);
+    if (!(measure_error(alone, spline).rmse < 0.005 * size)) return false;
+  }
+  return true;
 }
 
 }  // namespace seam

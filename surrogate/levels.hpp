@@ -25,4 +25,8 @@ Levels find_levels(const TrainingSet& set);
 std::unique_ptr<Predictor> across_levels(std::unique_ptr<Predictor> predictor, const Shape& shape,
                                          const Levels& levels);
 
+/// Whether, halfway between levels, the predictor stays within 0.5% of the outputs' range of that
+/// spline. It has then learnt how the input acts, and follows a moving yield point better alone.
+bool is_smooth_across(const Levels& levels, const Predictor& predictor, const TrainingSet& set);
+
 }  // namespace seam

@@ -107,7 +107,6 @@ TrainingSet prepare(const std::vector<Recording>& recordings, TrainedModel& mode
                                    .play(recordings[i].readings, 0.0, recordings[i].step);
   }
   check_variety(set, layout);
-  model.levels = find_levels(set);
   Random random(model.options.seed);
   model.experience = experience_of(set, layout, random);
   for (std::size_t axis = 0; axis < layout.axes; ++axis)
@@ -169,18 +168,20 @@ double mean_error(const TrainedModel& model) {
 TrainedModel trained(TrainedModel model, Family family, const TrainingSet& set,
                      const std::vector<Recording>& recordings) {
   model.family = family;
-  const auto use = [&](std::unique_ptr<Predictor> predictor) {
-    model.predictor = across_levels(std::move(predictor), set.shape, model.levels);
-  };
-  lssvm::Predictors machines;
+  std::unique_ptr<Predictor> complete;
   if (family == Family::lssvm) {
-    machines = lssvm::train(set, model.pace.step, model.options);
-    use(std::move(machines.validated));
+    lssvm::Predictors machines = lssvm::train(set, model.pace.step, model.options);
+    model.predictor = std::move(machines.validated);
+    complete = std::move(machines.complete);
   } else {
-    use(at_any_step(train_lstm(resampled(set, model.pace), model.options), set.shape, model.pace));
+    complete =
+        at_any_step(train_lstm(resampled(set, model.pace), model.options), set.shape, model.pace);
+    model.predictor = complete->clone();
   }
   model.validation = validate(model, set, recordings);
-  if (machines.complete) use(std::move(machines.complete));
+  if (Levels levels = find_levels(set); !is_smooth_across(levels, *complete, set))
+    model.levels = std::move(levels);
+  model.predictor = across_levels(std::move(complete), set.shape, model.levels);
   return model;
 }
 
