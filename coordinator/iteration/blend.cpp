@@ -1,6 +1,7 @@
 #include "coordinator/iteration/blend.hpp"
 
 #include "coordinator/iteration/least_squares.hpp"
+#include "core/dynamics/vectors.hpp"
 
 namespace seam {
 namespace {
@@ -16,6 +17,8 @@ constexpr double blocks_behind = 20.0;
 constexpr double blocks_ahead = 2.0;
 constexpr double reluctance = 0.1;
 
+double size_of(const Trace& trace) { return std::sqrt(dot(trace.answered, trace.answered)); }
+
 /// For each block, the products of the passes' residuals with one another.
 std::vector<MatrixXd> products_of(const std::vector<const Pass*>& passes, std::size_t block) {
   const Pass& newest = *passes.back();
@@ -24,10 +27,10 @@ std::vector<MatrixXd> products_of(const std::vector<const Pass*>& passes, std::s
   const Index count = std::ssize(passes);
   std::vector<MatrixXd> products((steps + length - 1) / length, MatrixXd::Zero(count, count));
   double largest = 0.0;
-  for (const Trace& trace : newest) largest = std::max(largest, as_eigen(trace.answered).norm());
+  for (const Trace& trace : newest) largest = std::max(largest, size_of(trace));
   MatrixXd residuals(steps, count);
   for (std::size_t dof = 0; largest > 0.0 && dof < newest.size(); ++dof) {
-    const double size = std::max(as_eigen(newest[dof].answered).norm(), 1e-3 * largest);
+    const double size = std::max(size_of(newest[dof]), 1e-3 * largest);
     for (Index i = 0; i < count; ++i) {
       const Trace& trace = (*passes[i])[dof];
       residuals.col(i) = (as_eigen(trace.answered) - as_eigen(trace.applied)) / size;

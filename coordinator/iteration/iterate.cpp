@@ -91,9 +91,9 @@ class Iteration {
   bool has_converged() const {
     return passes() > 0 && store_.residuals().back() <= choice_.tolerance;
   }
-  /// The last answers were further from the applied force than from none.
-  bool is_diverging() const { return passes() > 1 && store_.residuals().back() > 1.0; }
-  std::string advice() const;
+  /// The last answers were about as far from the applied force as from none, or further.
+  bool is_far_off() const { return passes() > 0 && store_.residuals().back() > 0.9; }
+  const char* likely_cause() const;
   void converge();
   void take_pass();
   [[noreturn]] void give_up() const;
@@ -150,31 +150,30 @@ void Iteration::take_pass() {
   spdlog::info("Pass {}: residual {:.3g}", number, residual);
 }
 
-std::string Iteration::advice() const {
-  const Vector& residuals = store_.residuals();
-  const auto best = std::ranges::min_element(residuals);
-  if (best + 1 == residuals.end()) {
-    return fmt::format("It is still falling; go on with `seam resume {} --max-runs N`.",
-                       folder_.path().string());
+const char* Iteration::likely_cause() const {
+  if (std::ranges::min(store_.residuals()) < 0.05) {
+    return "Noise in a substructure's answers or in a solver's output may set that floor; take a "
+           "larger --tolerance, or have the solver print more digits.";
   }
-  const char* cause =
-      *best < 0.05
-          ? "Noise in a substructure's answers or in a solver's output may set that floor; "
-            "take a larger --tolerance, or have the solver print more digits."
-      : sides_.method == Method::none
-          ? "The sides are coupled too strongly for plain iteration; leave out --accelerator none."
-          : "The response may be too sensitive to settle; take a shorter --duration, or `seam "
-            "run`.";
-  return fmt::format("The least residual, {:.3g}, was at pass {}. {}", *best,
-                     best - residuals.begin() + 1, cause);
+  return sides_.method == Method::none
+             ? "The sides may be coupled too strongly for plain iteration; leave out --accelerator."
+             : "The response may be too sensitive to settle; take a shorter --duration.";
 }
 
 void Iteration::give_up() const {
+  const Vector& residuals = store_.residuals();
+  const auto best = std::ranges::min_element(residuals);
+  const std::string advice =
+      best + 1 == residuals.end()
+          ? fmt::format("It is still falling; go on with `seam resume {} --max-runs N`.",
+                        folder_.path().string())
+          : fmt::format("It was least, {:.3g}, at pass {}. {}", *best, best - residuals.begin() + 1,
+                        likely_cause());
   throw Error(
       ErrorKind::numerical,
       "The iteration has not converged in {} solver run(s): the residual is {:.3g}, and the "
       "tolerance {:g}. {}",
-      passes(), store_.residuals().back(), choice_.tolerance, advice());
+      passes(), residuals.back(), choice_.tolerance, advice);
 }
 
 void Iteration::converge() {
@@ -187,9 +186,11 @@ void Iteration::converge() {
     try {
       take_pass();
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::numerical || !is_diverging()) throw;
-      throw Error(error.kind(), "The iteration diverged. {} The pass broke down thus: {}", advice(),
-                  error.what());
+      if (error.kind() != ErrorKind::numerical || !is_far_off()) throw;
+      throw Error(error.kind(),
+                  "The iteration may have diverged: the last residual was {:.3g}. {} The pass "
+                  "failed thus: {}",
+                  store_.residuals().back(), likely_cause(), error.what());
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "coordinator/iteration/least_squares.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <Eigen/Cholesky>
 
@@ -86,8 +87,13 @@ std::size_t stride_for(std::span<const double> signal) {
 
 VectorXd block_means(std::span<const double> signal, std::size_t first, std::size_t stride,
                      Eigen::Index count) {
-  const auto rows = static_cast<Eigen::Index>(stride);
-  return Eigen::Map<const MatrixXd>(signal.data() + first, rows, count).colwise().mean();
+  VectorXd means(count);
+  const double* block = signal.data() + first;
+  for (double& mean : means) {
+    mean = std::accumulate(block, block + stride, 0.0) / static_cast<double>(stride);
+    block += stride;
+  }
+  return means;
 }
 
 }  // namespace seam

@@ -11,6 +11,8 @@
 
 namespace seam {
 
+/// Never sum over this with Eigen, whose order would follow the address and so differ between an
+/// unbroken and a resumed iteration.
 inline Eigen::Map<const Eigen::VectorXd> as_eigen(const Vector& values) {
   return {values.data(), std::ssize(values)};
 }
