@@ -4,14 +4,16 @@ A wrong size is a ProtocolBreach. A value that is not finite only fails its subs
 readers leave that to `check_finite`.
 """
 
+import itertools
 import math
+import operator
 
 import numpy as np
 
 from ._encoding import DOUBLE, all_finite
 from ._errors import Error, ErrorKind
 from ._messages import MOST_MESSAGE_BYTES, Message
-from ._node import Array, History, Setup, Trial
+from ._node import History, Setup, Trial
 
 _MOTION = ("displacement", "velocity", "acceleration")
 
@@ -20,8 +22,8 @@ class ProtocolBreach(Exception):
     """A command breaks the rules of node.proto."""
 
 
-def check_finite(values: Array) -> None:
-    if not all_finite(values):
+def check_finite(doubles: bytes) -> None:
+    if not all_finite(doubles):
         raise Error("A value sent to the node is not finite.", ErrorKind.NUMERICAL)
 
 
@@ -48,6 +50,9 @@ class Decoder:
             "inputs": len(description.inputs),
         }
         self._input_bytes = 8 * len(description.inputs)
+        ends = [0, 3, *(6 + i * self.dofs for i in range(4)), None]
+        ground, gravity, u, v, a, inputs = itertools.starmap(slice, itertools.pairwise(ends))
+        self._split_trial = operator.itemgetter(u, v, a, ground, gravity, inputs)
 
     def setup(self, message: Message) -> Setup:
         _check_time(message.step, "step")
@@ -56,8 +61,8 @@ class Decoder:
         present = np.frombuffer(message.present_displacement or bytes(8 * self.dofs), DOUBLE)
         return Setup(message.step, message.allow_extrapolation, message.rehearsal, present)
 
-    def trial(self, message: Message) -> tuple[Trial, Array]:
-        """The trial, and all its values in one vector."""
+    def trial(self, message: Message) -> tuple[Trial, bytes]:
+        """The trial, and the bytes of all its vectors."""
         u, v, a = message.displacement, message.velocity, message.acceleration
         ground, gravity, inputs = message.ground_acceleration, message.gravity, message.inputs
         time, time_step, stage, n = message.time, message.time_step, message.stage, self.dofs
@@ -74,29 +79,17 @@ class Decoder:
             _check_time(time, "time")
             _check_time(time_step, "time_step")
             raise ProtocolBreach("'stage' is unknown")
-        values = np.frombuffer(b"".join((ground, gravity, u, v, a, inputs)), DOUBLE)
-        v_at, a_at, inputs_at = 6 + n, 6 + 2 * n, 6 + 3 * n
-        trial = Trial(
-            values[6:v_at],
-            values[v_at:a_at],
-            values[a_at:inputs_at],
-            values[:3],
-            values[3:6],
-            values[inputs_at:],
-            time,
-            time_step,
-            stage == 1,
-            message.final,
-            message.wants_tangent,
-        )
-        return trial, values
+        doubles = b"".join((ground, gravity, u, v, a, inputs))
+        arrays = self._split_trial(np.frombuffer(doubles, DOUBLE))
+        flags = (stage == 1, message.final, message.wants_tangent, False)
+        return tuple.__new__(Trial, (*arrays, time, time_step, *flags)), doubles
 
-    def commit(self, message: Message) -> Array:
+    def commit(self, message: Message) -> bytes:
         """The displacement, the velocity and the acceleration, one after another."""
         u, v, a = message.displacement, message.velocity, message.acceleration
         if not len(u) == len(v) == len(a) == 8 * self.dofs:
             _check_sizes(message, self._commit_sizes)
-        return np.frombuffer(u + v + a, DOUBLE)
+        return b"".join((u, v, a))
 
     def history(self, message: Message) -> History:
         _check_time(message.step, "step")

@@ -1,6 +1,5 @@
 """Checks what a node's author gives, and writes it into messages."""
 
-import math
 import reprlib
 import struct
 from collections.abc import Mapping, Sequence
@@ -13,6 +12,7 @@ from ._messages import DOF_NAMES, Description, Message
 from ._node import Array, Declaration, Matrices, Node, Remarks, Signal, overrides
 
 DOUBLE = np.dtype("<f8")
+_FLOATS = {float, np.float64}
 _FLAGS = (
     "needs_ground_motion",
     "measures_motion",
@@ -23,11 +23,13 @@ _FLAGS = (
 )
 
 
-def all_finite(values: Array) -> bool:
-    """Of a vector. For a few values a plain sum is several times quicker than numpy."""
-    if len(values) < 64 and math.isfinite(sum(values.tolist())):
-        return True
-    return bool(np.isfinite(values).all())
+def all_finite(doubles: bytes) -> bool:
+    """Only a NaN, an infinity or a number beyond 1e303 has a last byte of 0x7F or 0xFF. Looking
+    for those is many times quicker than a call of numpy."""
+    last = doubles[7::8]
+    return (0x7F not in last and 0xFF not in last) or bool(
+        np.isfinite(np.frombuffer(doubles, DOUBLE)).all()
+    )
 
 
 def _wrong(what: str, value: object, expected: str) -> Error:
@@ -48,19 +50,27 @@ def numbers(value: Any, shape: tuple[int, ...], what: str) -> Array:
         if array.size > 0 or 0 not in shape:
             raise Error(f"{what} has the shape {array.shape}; expected {shape}.", ErrorKind.SYSTEM)
     flat: Array = array.ravel()
-    if not all_finite(flat):
-        first = int(np.isfinite(flat).argmin())
+    if not (finite := np.isfinite(flat)).all():
+        first = int(finite.argmin())
         place = [int(index) for index in np.unravel_index(first, shape)]
         raise Error(f"{what} is {flat[first]} at {place}.", ErrorKind.NUMERICAL)
     return flat
 
 
 def packed(value: Any, shape: tuple[int, ...], what: str) -> bytes:
-    """`numbers` for the wire. One number, which is the usual answer, does without numpy."""
-    if shape == (1,):
-        number = value[0] if type(value) is list and len(value) == 1 else value
-        if isinstance(number, float) and math.isfinite(number):
-            return struct.pack("<d", number)
+    """`numbers` for the wire, with short cuts for what a node usually answers."""
+    doubles = None
+    if type(value) is np.ndarray:
+        if value.dtype is DOUBLE and value.shape == shape:
+            doubles = value.tobytes()
+    elif isinstance(value, float):
+        if shape == (1,):
+            doubles = struct.pack("<d", value)
+    elif type(value) in (list, tuple) and shape == (len(value),):
+        if set(map(type, value)) <= _FLOATS:
+            doubles = struct.pack(f"<{len(value)}d", *value)
+    if doubles is not None and all_finite(doubles):
+        return doubles
     return numbers(value, shape, what).tobytes()
 
 

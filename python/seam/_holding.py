@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from ._encoding import as_text
@@ -14,11 +14,12 @@ from ._messages import Message, Reply
 class Caller(Protocol):
     """The coordinator, as a node sees it in the middle of a command."""
 
+    @property
+    def send(self) -> Callable[[Message], None]:
+        """Sends a Reply."""
+
     def is_waiting(self) -> bool:
         """False once it has gone, or has given the command up and sent `stop`."""
-
-    def send(self, reply: Message) -> None:
-        ...
 
 
 class SignsOfLife:

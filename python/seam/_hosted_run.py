@@ -10,7 +10,7 @@ from ._encoding import as_text
 from ._errors import Error, ErrorKind, as_error
 from ._holding import SignsOfLife
 from ._messages import PROTOCOL_VERSION, Message, Reply
-from ._node import Array, Node, Trial
+from ._node import Node, Trial
 from ._substructure import Substructure
 
 log = logging.getLogger("seam")
@@ -38,8 +38,8 @@ class _Member:
             )
 
 
-_Commit = tuple[_Member, Array]
-_Trial = tuple[_Member, tuple[Trial, Array]]
+_Commit = tuple[_Member, bytes]
+_Trial = tuple[_Member, tuple[Trial, bytes]]
 
 
 class HostedRun:
@@ -75,7 +75,8 @@ class HostedRun:
         act = self._read_action(action, command) if action else None
 
         self._number = number
-        self._reply = Reply(number=number)
+        self._reply = Reply()
+        self._reply.number = number
         self._signs.begin_command(number, action == "stop")
         self._step(commits, trials)
         if act:
@@ -181,10 +182,10 @@ class HostedRun:
     def _step(self, commits: list[_Commit], trials: list[_Trial]) -> None:
         for member, motion in commits:
             self._work(member, member.substructure.commit, motion)
-        for member, (trial, values) in trials:
+        for member, (trial, doubles) in trials:
             try:
                 self._check_fit_to_work(member)
-                check_finite(values)
+                check_finite(doubles)
                 member.substructure.answer(trial, self._reply.answers)
                 member.phase = _TRIED
             except BaseException as exception:

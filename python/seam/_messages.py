@@ -7,22 +7,23 @@ scripts/python-descriptors writes it.
 from importlib import resources
 from typing import Any
 
-from google.protobuf import descriptor_pb2, message_factory  # type: ignore[import]
+from google.protobuf import descriptor_pb2, message, message_factory  # type: ignore[import]
 
 Message = Any
+DecodeError = message.DecodeError
 
 
-def _hold_numbers_as_bytes(message: descriptor_pb2.DescriptorProto) -> None:
+def _hold_numbers_as_bytes(kind: descriptor_pb2.DescriptorProto) -> None:
     """On the wire, a list of floating-point numbers is the bytes of a little-endian array. So
     numpy can read and write it whole, where protobuf would make an object of each number."""
-    for field in message.field:
+    for field in kind.field:
         if field.label == field.LABEL_REPEATED and field.type in (
             field.TYPE_DOUBLE,
             field.TYPE_FLOAT,
         ):
             field.label = field.LABEL_OPTIONAL
             field.type = field.TYPE_BYTES
-    for nested in message.nested_type:
+    for nested in kind.nested_type:
         _hold_numbers_as_bytes(nested)
 
 
@@ -30,8 +31,8 @@ def _load() -> dict[str, Any]:
     compiled = resources.files(__package__).joinpath("descriptors.binpb").read_bytes()
     files = list(descriptor_pb2.FileDescriptorSet.FromString(compiled).file)
     for file in files:
-        for message in file.message_type:
-            _hold_numbers_as_bytes(message)
+        for kind in file.message_type:
+            _hold_numbers_as_bytes(kind)
     return dict(message_factory.GetMessages(files))
 
 

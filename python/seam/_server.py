@@ -21,6 +21,7 @@ from ._hosted_run import HostedRun, log
 from ._messages import (
     MOST_MESSAGE_BYTES,
     Command,
+    DecodeError,
     HealthCheckRequest,
     HealthCheckResponse,
     Message,
@@ -69,20 +70,17 @@ class _Call:
     """One call of Node.Run."""
 
     def __init__(
-        self, commands: Iterator[Message], context: Any, send: Callable[[Message], None]
+        self, commands: Iterator[bytes], context: Any, send: Callable[[Message], None]
     ) -> None:
         self._commands = commands
         self._context = context
-        self._send = send
+        self.send = send
         self._ahead: Future[Message] | None = None
 
     def receive(self) -> Message:
         """None when the coordinator has closed the call, or vanished."""
         ahead, self._ahead = self._ahead, None
         return ahead.result() if ahead else self._read()
-
-    def send(self, reply: Message) -> None:
-        self._send(reply)
 
     def is_waiting(self) -> bool:
         if not self._ahead:
@@ -95,9 +93,11 @@ class _Call:
 
     def _read(self) -> Message:
         try:
-            return next(self._commands, None)
-        except grpc.RpcError:
+            return Command.FromString(next(self._commands))
+        except (StopIteration, grpc.RpcError):
             return None
+        except DecodeError:
+            raise ProtocolBreach("a message is not a Command") from None
 
 
 def _check_health(request: Message, context: Any) -> Message:
@@ -150,15 +150,13 @@ class Server:
         self.close()
 
     def _services(self) -> list[Any]:
-        def run(commands: Iterator[Message], context: Any, send_response_callback: Any) -> None:
+        def run(commands: Iterator[bytes], context: Any, send_response_callback: Any) -> None:
             self._converse(_Call(commands, context, send_response_callback), context)
 
         # As in grpcio's own health service, replies then go through a callback and need not be
         # yielded. So Holding can be sent from inside a node's method, with no second thread.
         setattr(run, "experimental_non_blocking", True)
-        node = grpc.stream_stream_rpc_method_handler(
-            run, Command.FromString, Reply.SerializeToString
-        )
+        node = grpc.stream_stream_rpc_method_handler(run, None, Reply.SerializeToString)
         health = grpc.unary_unary_rpc_method_handler(
             _check_health, HealthCheckRequest.FromString, HealthCheckResponse.SerializeToString
         )

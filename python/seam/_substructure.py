@@ -4,12 +4,14 @@ import copy
 import time
 from typing import Any
 
+import numpy as np
+
 from ._decoding import Decoder, check_finite
-from ._encoding import describe, numbers, packed, put_declaration, put_matrices, put_remarks
+from ._encoding import DOUBLE, describe, numbers, packed, put_declaration, put_matrices, put_remarks
 from ._errors import Error
 from ._holding import SignsOfLife
 from ._messages import AnswerMessage, Message
-from ._node import Answer, Array, History, Node, Setup, Trial, overrides
+from ._node import Answer, History, Node, Setup, Trial, overrides
 
 # The shape that the force must have and its name in an error, and the same for the outputs.
 _Form = tuple[tuple[int, ...], str, tuple[int, ...], str]
@@ -46,7 +48,7 @@ class Substructure:
         self._last: Trial
 
     def start(self, setup: Setup, declaration: Message) -> None:
-        check_finite(setup.present_displacement)
+        check_finite(setup.present_displacement.tobytes())
         put_declaration(self._node.start(setup), self.decoder.dofs, declaration, self._kind)
         self._committed = self._node.state
         if self.description.can_reset:
@@ -73,13 +75,14 @@ class Substructure:
             put_matrices(answer.tangent, dofs, message.tangent, what)
         answers.append(message)
 
-    def commit(self, motion: Array) -> None:
-        check_finite(motion)
+    def commit(self, doubles: bytes) -> None:
+        check_finite(doubles)
         remembers = self._can_revert and not (self._committed is self._node.state is None)
         if not (remembers or self._has_commit):
             return
-        last, n = self._last, self.decoder.dofs
-        corrected = Trial(motion[:n], motion[n:-n], motion[-n:], *last[3:9])  # Up to is_static.
+        motion, n = np.frombuffer(doubles, DOUBLE), self.decoder.dofs
+        up_to_is_static = self._last[3:9]
+        corrected = Trial(motion[:n], motion[n:-n], motion[-n:], *up_to_is_static)
         if remembers:
             self._respond(corrected)
         self._keep(corrected)
@@ -94,7 +97,7 @@ class Substructure:
     def play(self, history: History, played: Message, signs: SignsOfLife) -> None:
         """Plays in pieces, so that signs of life between them prove progress."""
         for values in history[:5]:
-            check_finite(values.ravel())
+            check_finite(values.tobytes())
         if history.first_step == 0:
             self.reset()
         play = self._play_at_once if overrides(self._node, "play") else self._play_row_by_row
@@ -137,7 +140,8 @@ class Substructure:
             self._attributes["_is_on_trial"] = False
 
     def _keep(self, trial: Trial) -> None:
-        self._node.commit(trial)
+        if self._has_commit:
+            self._node.commit(trial)
         self._committed = self._node.state
 
     def _form_of(self, method: str, *rows: int) -> _Form:

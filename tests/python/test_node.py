@@ -107,6 +107,8 @@ def remember_outside_state(node, trial):
         (lambda node, trial: "1", "is '1'; expected real numbers"),
         (lambda node, trial: 1j, "is 1j; expected real numbers"),
         (lambda node, trial: np.nan, "The force from Faulty.respond is nan at [0]"),
+        (lambda node, trial: [-np.inf], "is -inf at [0]"),
+        (lambda node, trial: np.full(1, np.inf), "is inf at [0]"),
         (lambda node, trial: seam.Answer(0, [1]), "'outputs' from Faulty.respond has the shape"),
         (lambda node, trial: 1 / 0, "in <lambda>: ZeroDivisionError: division by zero"),
         (lambda node, trial: np.linalg.inv([[0]]), "test_node.py:"),

@@ -138,6 +138,11 @@ def test_another_version_is_told_only_the_nodes_own(connect):
     assert opened.protocol_version == 1 and not opened.HasField("description")
 
 
+def test_bytes_that_are_no_command_end_the_call(connect):
+    with pytest.raises(grpc.RpcError, match="is not a Command"):
+        next(connect(Spring).stream_stream("/seam.v1.Node/Run")(iter([b"\xff"]), timeout=60))
+
+
 def test_the_health_service_answers(connect):
     reply = connect(Spring).unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=60)
     assert reply == b"\x08\x01"  # Field 1, the status, is 1: SERVING.
