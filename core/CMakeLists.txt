@@ -11,5 +11,3 @@ seam_add_library(
   PRIVATE Eigen3::Eigen FastFloat::fast_float tomlplusplus::tomlplusplus Spectra::Spectra)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
   "SEAM_VERSION=\"${PROJECT_VERSION}\"")
-# Only -O3 gives vector instructions to loops of unknown length.
-set_source_files_properties(dynamics/softened_solver.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -34,11 +34,13 @@ class Run(NamedTuple):
 
 
 def shaking(peak: float, step: float, steps: int) -> Motion:
-    """Seeded noise from rest, filtered about 2 Hz, which keeps a structure yielding to the end."""
+    """Seeded noise from rest, mostly from 0.3 to 2 Hz, which never dies down."""
     noise = random.Random(1)
+    low = [0.0, 0.0]
     values = [0.0, 0.0]
     for _ in range(round(steps * step / RECORD_STEP)):
-        values.append(1.85 * values[-1] - 0.865 * values[-2] + noise.gauss(0, 1))
+        low.append(1.85 * low[-1] - 0.865 * low[-2] + noise.gauss(0, 1))
+        values.append(0.98 * values[-1] + low[-1] - low[-2])
     record = Path(tempfile.mkdtemp(dir=SCRATCH.name)) / "record.txt"
     scale = peak / max(abs(value) for value in values)
     record.write_text("".join(f"{scale * value}\n" for value in values))

@@ -41,7 +41,7 @@ def tower() -> None:
 
 
 def hinged() -> None:
-    motion = shaking(10.0, 0.01, 1000)
+    motion = shaking(8.0, 0.01, 2000)
     ours = fastest(seam(HERE / "hinged_experiment.toml", motion) for _ in range(3))
     peer = fastest(
         (opensees(HERE / "hinged.tcl", motion, system, algorithm, "RCM")

@@ -1,6 +1,7 @@
 #include "core/dynamics/cholesky.hpp"
 
 #include <algorithm>
+#include <future>
 #include <memory>
 
 #include <Eigen/Cholesky>
@@ -8,6 +9,7 @@
 #include <sys/mman.h>
 
 #include "core/dynamics/eigen_view.hpp"
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 
 namespace seam {
@@ -15,6 +17,8 @@ namespace {
 
 /// A wider block would store more zeros above its diagonal, and be no quicker.
 constexpr int most_width = 64;
+/// From here on, a pass takes far longer than starting a second thread.
+constexpr std::size_t least_shared_fill = 2'000'000;
 constexpr std::size_t most_fill = 1'000'000'000;
 
 using Panel = Eigen::Map<Eigen::MatrixXd>;
@@ -45,7 +49,7 @@ int Cholesky::Block::place_of(int row) const {
   return width + static_cast<int>(std::ranges::lower_bound(below, row) - below.begin());
 }
 
-Cholesky::Cholesky(const SparseMatrix& matrix) : gathered_(matrix.rows() + lanes) {
+Cholesky::Cholesky(const SparseMatrix& matrix) {
   Analysis analysis;
   analysis.analyzePattern(to_eigen(matrix));
   const auto& order = analysis.permutationP().indices();
@@ -98,8 +102,54 @@ void Cholesky::find_patterns(const SparseMatrix& matrix) {
   values_.resize(stored + lanes);
 }
 
+Cholesky::Shares Cholesky::share_out(std::size_t most_in_branch) const {
+  constexpr std::size_t trunk = 2;
+  const auto parent = [&](std::size_t i) {
+    return blocks_[i].below.empty() ? blocks_.size() : block_of_[blocks_[i].below.front()];
+  };
+  const auto entries = [&](std::size_t i) {
+    return std::size_t{1} * blocks_[i].height() * blocks_[i].width;
+  };
+  std::vector<std::size_t> in_branch(blocks_.size() + 1);
+  for (std::size_t i = 0; i < blocks_.size(); ++i)
+    in_branch[parent(i)] += in_branch[i] += entries(i);
+  std::vector<std::size_t> branches;
+  for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    const bool is_on_trunk = parent(i) == blocks_.size() || in_branch[parent(i)] > most_in_branch;
+    if (is_on_trunk && in_branch[i] <= most_in_branch) branches.push_back(i);
+  }
+  std::ranges::stable_sort(branches, std::greater(), [&](std::size_t i) { return in_branch[i]; });
+
+  Shares shares;
+  std::vector<std::size_t> owner(blocks_.size() + 1, trunk);
+  for (const std::size_t i : branches) {
+    owner[i] = shares[1].entries < shares[0].entries ? 1 : 0;
+    shares[owner[i]].entries += in_branch[i];
+  }
+  for (std::size_t i = blocks_.size(); i-- > 0;) {
+    if (owner[i] == trunk) owner[i] = owner[parent(i)];
+    if (owner[i] == trunk) shares[trunk].entries += entries(i);
+  }
+  for (std::size_t i = 0; i < blocks_.size(); ++i) shares[owner[i]].blocks.push_back(blocks_[i]);
+  return shares;
+}
+
+// The shares depend on the matrix alone, so the result is the same on any number of cores.
+void Cholesky::choose_shares() {
+  const auto cost = [](const Shares& shares) {
+    return std::max(shares[0].entries, shares[1].entries) + shares[2].entries;
+  };
+  shares_ = share_out(0);
+  for (std::size_t part = 1; fill_ >= least_shared_fill && part <= 10; ++part) {
+    Shares shares = share_out(fill_ * part / 20);
+    if (cost(shares) < cost(shares_)) shares_ = std::move(shares);
+  }
+  for (Share& share : shares_) share.work.resize(order_.size() + lanes);
+}
+
 bool Cholesky::factor(const SparseMatrix& matrix, double least_pivot) {
   find_patterns(matrix);
+  choose_shares();
   Vector diagonal(order_.size());
   for (const auto& [row, column, value] : matrix.entries()) {
     if (row < column) continue;
@@ -152,10 +202,9 @@ void Cholesky::update_later_blocks(const Block& block, Vector& product, std::vec
 
 // A solve is bound by memory, so each pass reads L as one stream, which Eigen's products do not.
 // Whole Lanes spill past a column's ends, where they meet only values that are spent or zero.
-void Cholesky::solve_lower(std::span<const double> x, std::span<double> y) {
-  for (std::size_t i = 0; i < order_.size(); ++i) y[order_[i]] = x[i];
-  double* const work = gathered_.data();
-  for (const Block& block : blocks_) {
+void Cholesky::pass_down(Share& share, std::span<double> y) {
+  double* const work = share.work.data();
+  for (const Block& block : share.blocks) {
     const int height = block.height();
     std::fill_n(std::copy_n(&y[block.first], block.width, work), block.below.size() + lanes, 0.0);
     const double* column = &values_[block.offset];
@@ -170,9 +219,9 @@ void Cholesky::solve_lower(std::span<const double> x, std::span<double> y) {
   }
 }
 
-void Cholesky::solve_upper(std::span<double> y, std::span<double> x) {
-  double* const work = gathered_.data();
-  for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
+void Cholesky::pass_up(Share& share, std::span<double> y) {
+  double* const work = share.work.data();
+  for (auto block = share.blocks.rbegin(); block != share.blocks.rend(); ++block) {
     const int height = block->height();
     double* next = std::fill_n(work, block->width, 0.0);
     for (const int row : block->below) *next++ = y[row];
@@ -186,6 +235,31 @@ void Cholesky::solve_upper(std::span<double> y, std::span<double> x) {
       }
       work[j] = y[block->first + j] = (y[block->first + j] - sum.sum()) / column[j];
     }
+  }
+}
+
+void Cholesky::solve_lower(std::span<const double> x, std::span<double> y) {
+  for (std::size_t i = 0; i < order_.size(); ++i) y[order_[i]] = x[i];
+  if (shares_[0].entries > 0) {
+    // Both threads add to the trunk's rows, so the second has a vector of its own.
+    second_y_.assign(y.size(), 0.0);
+    for (const Block& block : shares_[1].blocks) {
+      std::swap_ranges(&y[block.first], &y[block.first] + block.width, &second_y_[block.first]);
+    }
+    auto second = std::async(std::launch::async, [&] { pass_down(shares_[1], second_y_); });
+    pass_down(shares_[0], y);
+    second.get();
+    add_scaled(1.0, second_y_, y);
+  }
+  pass_down(shares_[2], y);
+}
+
+void Cholesky::solve_upper(std::span<double> y, std::span<double> x) {
+  pass_up(shares_[2], y);
+  if (shares_[0].entries > 0) {
+    auto second = std::async(std::launch::async, [&] { pass_up(shares_[1], y); });
+    pass_up(shares_[0], y);
+    second.get();
   }
   for (std::size_t i = 0; i < order_.size(); ++i) x[i] = y[order_[i]];
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -41,7 +42,20 @@ class Cholesky {
     int place_of(int row) const;
   };
 
+  /// Blocks in order, which one thread solves with.
+  struct Share {
+    std::vector<Block> blocks;
+    std::size_t entries = 0;
+    Vector work;
+  };
+  /// Two sets of whole branches of the elimination tree, and the trunk that waits for both.
+  using Shares = std::array<Share, 3>;
+
   void find_patterns(const SparseMatrix& matrix);
+  Shares share_out(std::size_t most_in_branch) const;
+  void choose_shares();
+  void pass_down(Share& share, std::span<double> y);
+  void pass_up(Share& share, std::span<double> y);
   void update_later_blocks(const Block& block, Vector& product, std::vector<int>& places);
 
   std::vector<int> order_;  // The column of L for each of A.
@@ -50,7 +64,8 @@ class Cholesky {
   std::vector<int> rows_;  // All the blocks' `below`.
   std::size_t fill_ = 0;
   Vector values_;
-  Vector gathered_;
+  Shares shares_;
+  Vector second_y_;
 };
 
 }  // namespace seam

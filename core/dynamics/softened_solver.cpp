@@ -1,5 +1,7 @@
 #include "core/dynamics/softened_solver.hpp"
 
+#include <Eigen/Cholesky>
+
 #include "core/dynamics/vectors.hpp"
 
 namespace seam {
@@ -35,7 +37,7 @@ const Vector& SoftenedSolver::flexibility(std::size_t spring) {
 SoftenedSolver::Change SoftenedSolver::soften(const Vector& softening) {
   softened_.clear();
   for (std::size_t i = 0; i < softening.size(); ++i) {
-    if (softening[i] != 0.0 && std::abs(softening[i] * flexibility(i)[i]) > least_loss) {
+    if (softening[i] > 0.0 && softening[i] * flexibility(i)[i] > least_loss) {
       softened_.emplace_back(i, softening[i]);
     }
   }
@@ -48,45 +50,36 @@ SoftenedSolver::Change SoftenedSolver::soften(const Vector& softening) {
   return is_same ? Change::none : Change::some;
 }
 
-// A stable structure's matrix is similar to a positive definite one, and needs no pivoting.
 bool SoftenedSolver::factor_softened() {
-  const std::size_t size = softened_.size();
+  const Eigen::Index size = std::ssize(softened_);
+  if (size == 0) return true;
   factors_.resize(size * size);
   at_softened_.resize(size);
-  for (std::size_t j = 0; j < size; ++j) {
+  Eigen::Ref<Eigen::MatrixXd> matrix = Eigen::MatrixXd::Map(factors_.data(), size, size);
+  for (Eigen::Index j = 0; j < size; ++j) {
     const Vector& column = flexibilities_[softened_[j].first];
-    for (std::size_t i = 0; i < size; ++i) {
-      factors_[i * size + j] =
-          (i == j ? 1.0 : 0.0) - softened_[i].second * column[softened_[i].first];
-    }
+    for (Eigen::Index i = j; i < size; ++i) matrix(i, j) = -column[softened_[i].first];
+    matrix(j, j) += 1.0 / softened_[j].second;
   }
-  const auto row = [&](std::size_t i) { return std::span(factors_).subspan(i * size, size); };
-  for (std::size_t j = 0; j < size; ++j) {
-    if (!(row(j)[j] > least_pivot)) return false;
-    const double inverse = 1.0 / row(j)[j];
-    for (std::size_t i = j + 1; i < size; ++i) {
-      add_scaled(-(row(i)[j] *= inverse), row(j).subspan(j + 1), row(i).subspan(j + 1));
-    }
+  if (Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(matrix).info() != Eigen::Success) return false;
+  for (Eigen::Index j = 0; j < size; ++j) {
+    if (!(matrix(j, j) * matrix(j, j) * softened_[j].second > least_pivot)) return false;
   }
   return true;
 }
 
 void SoftenedSolver::solve(std::span<double> values) {
   whole_.solve(values);
-  const std::size_t size = softened_.size();
+  const Eigen::Index size = std::ssize(softened_);
   if (size == 0) return;
   right_.multiply(values, at_springs_);
-  const std::span<double> forces = at_softened_;
-  for (std::size_t i = 0; i < size; ++i) {
-    forces[i] = softened_[i].second * at_springs_[softened_[i].first] -
-                dot({&factors_[i * size], i}, forces);
-  }
+  auto forces = Eigen::VectorXd::Map(at_softened_.data(), size);
+  for (Eigen::Index i = 0; i < size; ++i) forces[i] = at_springs_[softened_[i].first];
+  const auto factors = Eigen::MatrixXd::Map(factors_.data(), size, size);
+  factors.triangularView<Eigen::Lower>().solveInPlace(forces);
+  factors.transpose().triangularView<Eigen::Upper>().solveInPlace(forces);
   std::ranges::fill(at_springs_, 0.0);
-  for (std::size_t i = size; i-- > 0;) {
-    const std::span<const double> row = std::span(factors_).subspan(i * size, size);
-    forces[i] = (forces[i] - dot(row.subspan(i + 1), forces.subspan(i + 1))) / row[i];
-    at_springs_[softened_[i].first] = forces[i];
-  }
+  for (Eigen::Index i = 0; i < size; ++i) at_springs_[softened_[i].first] = forces[i];
   to_unknowns_.multiply(at_springs_, at_unknowns_);
   whole_.solve(at_unknowns_);
   add_scaled(1.0, at_unknowns_, values);

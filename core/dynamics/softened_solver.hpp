@@ -11,7 +11,8 @@ namespace seam {
 /// those springs, by Woodbury's identity; see Hager (1989), SIAM Review 31(2), 221-239.
 class SoftenedSolver final : public LinearSolver {
  public:
-  /// L and R have a row for each spring. `whole` solves with A, and must outlive this.
+  /// L and R have a row for each spring, and R inverse(A) L' is symmetric. `whole` solves with A,
+  /// and must outlive this.
   SoftenedSolver(LinearSolver& whole, const SparseMatrix& left, SparseMatrix right);
 
   enum class Change { none, some, unusable };
@@ -31,7 +32,7 @@ class SoftenedSolver final : public LinearSolver {
   std::vector<std::pair<std::size_t, double>> softened_;
   std::vector<std::pair<std::size_t, double>> factored_;
   bool is_usable_ = true;
-  Vector factors_;  // LU of I - diag(s) R inverse(A) L', over the softened springs, by rows.
+  Vector factors_;  // Cholesky's, of inverse(diag(s)) - R inverse(A) L' over the softened springs.
   Vector at_springs_;
   Vector at_softened_;
   Vector at_unknowns_;
