@@ -86,7 +86,7 @@ class Run:
 
 def _read_table(text: Iterable[str], wanted: Sequence[str] | None) -> Table:
     lines = iter(text)
-    headers: list[str] = next(csv.reader(lines), [])
+    headers = [name.strip() for name in next(csv.reader(lines), [])]
     if len(headers) == 1 and set(headers[0]) & set(";\t") or not headers:
         raise ValueError("expected a first line of names between commas, as Seam writes it.")
     places = {name: place for place, name in enumerate(headers)}
@@ -98,7 +98,7 @@ def _read_table(text: Iterable[str], wanted: Sequence[str] | None) -> Table:
         return Table(names, np.empty((0, len(names))))
     chosen: Any = None if wanted is None else [places[name] for name in wanted]
     rows = itertools.chain([first], lines)
-    array = np.loadtxt(rows, delimiter=",", comments=None, usecols=chosen, ndmin=2)
+    array = np.loadtxt(rows, delimiter=",", quotechar='"', comments=None, usecols=chosen, ndmin=2)
     if array.shape[1] != len(names):
         raise ValueError(f"it has {len(names)} headers over {array.shape[1]} columns.")
     return Table(names, array)
