@@ -64,6 +64,7 @@ std::vector<std::string> known_names(const Table& table, const std::vector<Signa
                                std::string_view flag) {
   std::vector<std::string> headers;
   for (const Column& column : table.columns) headers.push_back(column.header);
+  for (const std::string& header : table.left_out) headers.push_back(header + " (not numbers)");
   throw Error(ErrorKind::input,
               "{}: {}. Its columns are {}. Name the right ones with {}; give a missing unit in the "
               "header, as in 'force (kN)', or with --units COLUMN=UNIT.",

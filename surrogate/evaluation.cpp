@@ -1,5 +1,9 @@
 #include "surrogate/evaluation.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
 #include "core/files/table_writer.hpp"
 #include "core/units.hpp"
 #include "surrogate/parallel.hpp"
@@ -8,19 +12,31 @@
 namespace seam {
 namespace {
 
-Vector column_of(const Vector& rows, std::size_t width, std::size_t column) {
+Vector column_of(std::span<const double> rows, std::size_t width, std::size_t column) {
   Vector values;
   for (std::size_t i = column; i < rows.size(); i += width) values.push_back(rows[i]);
   return values;
 }
 
-Score score(const Vector& answered, const Vector& expected, std::size_t outputs) {
+Score score(std::span<const double> answered, std::span<const double> expected,
+            std::size_t outputs) {
   Score result{.errors = measure_error(answered, expected), .rows = expected.size() / outputs};
   for (std::size_t i = 0; i < outputs; ++i) {
     result.by_output.push_back(
         measure_error(column_of(answered, outputs, i), column_of(expected, outputs, i)));
   }
   return result;
+}
+
+std::size_t skipped_rows(const Recording& recording, double skipped_time) {
+  if (skipped_time == 0.0) return 0;
+  const double duration = recording.step * static_cast<double>(recording.rows() - 1);
+  if (skipped_time < 0.0 || skipped_time >= duration) {
+    throw Error(ErrorKind::input,
+                "--skip is {} s; expected less than the {:g} s of {}, and not below 0.",
+                skipped_time, duration, recording.source);
+  }
+  return std::lround(skipped_time / recording.step);
 }
 
 std::string header_of(const std::string& name, const std::string& unit) {
@@ -30,24 +46,27 @@ std::string header_of(const std::string& name, const std::string& unit) {
 
 }  // namespace
 
-Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& recordings) {
+Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& recordings,
+                    double skipped_time) {
   const std::size_t outputs = model.layout.outputs.size();
-  Evaluation evaluation{.by_recording = std::vector<Score>(recordings.size())};
-  std::vector<Vector>& answers = evaluation.answers;
-  answers.resize(recordings.size());
+  Evaluation evaluation{.by_recording = std::vector<Score>(recordings.size()),
+                        .answers = std::vector<Vector>(recordings.size())};
+  const auto scored = [&](const Vector& rows, std::size_t i) {
+    return std::span(rows).subspan(outputs * skipped_rows(recordings[i], skipped_time));
+  };
   for_each_in_parallel(recordings.size(), [&](std::size_t i) {
     Responder responder(model);
-    answers[i] = responder.play(recordings[i].readings, 0.0, recordings[i].step);
-    Score& own = evaluation.by_recording[i] = score(answers[i], recordings[i].outputs, outputs);
-    own.far_share =
-        static_cast<double>(responder.watch().far_rows()) / static_cast<double>(own.rows);
+    evaluation.answers[i] = responder.play(recordings[i].readings, 0.0, recordings[i].step);
+    Score& own = evaluation.by_recording[i] =
+        score(scored(evaluation.answers[i], i), scored(recordings[i].outputs, i), outputs);
+    own.far_share = responder.watch().far_share();
     own.excesses = responder.watch().excesses();
   });
   Vector answered;
   Vector expected;
   for (std::size_t i = 0; i < recordings.size(); ++i) {
-    answered.insert(answered.end(), answers[i].begin(), answers[i].end());
-    expected.insert(expected.end(), recordings[i].outputs.begin(), recordings[i].outputs.end());
+    std::ranges::copy(scored(evaluation.answers[i], i), std::back_inserter(answered));
+    std::ranges::copy(scored(recordings[i].outputs, i), std::back_inserter(expected));
   }
   Score& overall = evaluation.overall = score(answered, expected, outputs);
   for (std::size_t i = 0; i < recordings.size(); ++i) {

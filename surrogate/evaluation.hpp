@@ -20,7 +20,9 @@ struct Evaluation {
 };
 
 /// The recordings must have the model's layout. Nothing stops at the end of the trained range.
-Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& recordings);
+/// The first `skipped_time` of each is played but not scored; Error (input) if that is all of it.
+Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& recordings,
+                    double skipped_time = 0.0);
 
 /// Writes a new table to plot: each row's recording (from 1), time and displacements, and each
 /// output beside the model's.

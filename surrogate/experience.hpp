@@ -53,8 +53,10 @@ class Watch {
   bool has_left_range() const { return has_left_range_; }
   /// For each of those: which, by how much, and what to train on.
   std::vector<std::string> excesses() const;
-  std::size_t rows() const { return rows_; }
-  std::size_t far_rows() const { return far_rows_; }
+  /// Of all that it has seen, the share that was far from the training data.
+  double far_share() const {
+    return rows_ == 0 ? 0.0 : static_cast<double>(far_rows_) / static_cast<double>(rows_);
+  }
 
  private:
   bool is_far(std::span<const double> place);

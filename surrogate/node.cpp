@@ -73,8 +73,7 @@ class Surrogate : public LocalSubstructure {
 
   Remarks stop() override {
     const Watch& watch = responder_.watch();
-    const double far_share = static_cast<double>(watch.far_rows()) /
-                             static_cast<double>(std::max<std::size_t>(1, watch.rows()));
+    const double far_share = watch.far_share();
     Remarks remarks{{{"far_from_training_share", far_share},
                      {"extrapolated", watch.has_left_range() ? 1.0 : 0.0}}};
     for (const std::string& excess : watch.excesses())

@@ -5,11 +5,11 @@
 namespace seam {
 namespace {
 
-/// The derivatives by the displacement (order 0) or the velocity (1), over a small part of their
-/// ranges: the tangent itself would be only a wrinkle of the fit.
+/// The derivatives by the displacement (order 0) or the velocity (1). For a step they are taken
+/// over a small part of the range, since the tangent itself may be only a wrinkle of the fit.
 SparseMatrix derivatives(const TrainedModel& model, Responder& responder, Vector reading,
                          std::size_t order, double time_step) {
-  constexpr double share_of_range = 0.002;
+  const double share_of_range = time_step > 0.0 ? 2e-3 : 2e-5;
   const std::size_t size = model.layout.axes;
   Dense slopes(size, size);
   Vector force(size);

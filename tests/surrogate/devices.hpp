@@ -83,7 +83,8 @@ inline Vector forces_of(const Device& device, const History& history) {
   return forces;
 }
 
-inline std::unique_ptr<Substructure> started(const std::string& model, Setup setup = {0.01}) {
+inline std::unique_ptr<Substructure> started(const std::string& model,
+                                             const Setup& setup = {0.01}) {
   std::unique_ptr<Substructure> node = load_surrogate(model)();
   node->start(setup);
   return node;

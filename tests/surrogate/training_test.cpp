@@ -123,6 +123,16 @@ TEST(Training, WeighsFilesEquallyHoweverManyRowsTheyHave) {
   EXPECT_NEAR(evaluation.by_recording[1].errors.rmse, 100.0, 15.0);
 }
 
+TEST(Evaluation, CanLeaveTheStartOfATableUnscored) {
+  const Scratch scratch;
+  const TrainedModel model = load_model(train_on(scratch, table_of(viscoelastic())));
+  Recording recording = read_recording(scratch / "test.csv", {});
+  recording.outputs[99] += 1e4;
+  EXPECT_NEAR(evaluate(model, {recording}, 0.99).overall.errors.rmse, 1e4 / std::sqrt(1401.0), 0.5);
+  EXPECT_LT(evaluate(model, {recording}, 1.0).overall.errors.rmse, 0.5);
+  EXPECT_THAT(message_of([&] { evaluate(model, {recording}, 20.0); }), HasSubstr("14.99 s"));
+}
+
 TEST(Training, RefusesDataThatCanTeachNothing) {
   const Scratch scratch;
   const auto refusal = [&](const std::string& table) {
