@@ -157,7 +157,7 @@ double Pace::steps_between(std::span<const double> from, std::span<const double>
 }
 
 TrainingSet resampled(const TrainingSet& set, const Pace& pace) {
-  TrainingSet result{set.shape, set.base_motion};
+  TrainingSet result{.shape = set.shape, .base_motion = set.base_motion, .rings = set.rings};
   for (const Sequence& sequence : set.sequences) {
     const auto row_of = [&](const Vector& rows, std::size_t row) {
       const std::size_t width = rows.size() / sequence.rows();

@@ -11,12 +11,13 @@ namespace seam {
 namespace {
 
 constexpr std::size_t rows_per_recording = 2000;
+constexpr std::array damping_ratios = {0.01, 0.06, 0.25};
 
 /// Driven by the base's acceleration, each gives the absolute acceleration of an oscillator's mass.
 std::vector<Feature> oscillators(double frequency) {
   std::vector<Feature> features;
-  for (double ratio = 0.4; ratio < 3.0; ratio *= 1.06) {
-    for (const double shape : {0.01, 0.06, 0.25})
+  for (double ratio = 0.4; ratio < 6.0; ratio *= 1.06) {
+    for (const double shape : damping_ratios)
       features.push_back({Operator::swing, 0, {}, 1.0 / (ratio * frequency), shape});
   }
   return features;
@@ -68,7 +69,10 @@ Masses identify_masses(const std::vector<Recording>& recordings, std::size_t axi
   for (const Recording& recording : recordings) add_gram(regressors(recording, axis, swings), gram);
   const Vector masses = solve_non_negative(gram);
   const double whole = std::reduce(masses.begin(), masses.end());
-  return {whole, masses.front() > 0.08 * whole ? masses.front() : 0.0};
+  double least_damped = 0.0;
+  for (std::size_t i = 1; i < masses.size(); i += damping_ratios.size()) least_damped += masses[i];
+  printf("step light %g\n", least_damped / whole);
+  return {whole, masses.front() > 0.08 * whole ? masses.front() : 0.0, least_damped > 0.12 * whole};
 }
 
 }  // namespace seam

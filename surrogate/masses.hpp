@@ -7,6 +7,7 @@ namespace seam {
 struct Masses {
   double whole = 0.0;
   double rigid = 0.0;  ///< 0 unless it is a clear part of the whole.
+  bool rings = false;  ///< A clear part of it swings with hardly any damping, as in a tank.
 };
 
 /// The masses that a specimen shows along one axis of its base. They come from the closest sum of a

@@ -92,7 +92,6 @@ TrainingSet prepare(const std::vector<Recording>& recordings, TrainedModel& mode
   }
   hold_out(set.sequences);
   model.pace.step = bandwidth_step(set);
-  model.conditioning.smoothing = model.pace.step / 2.0;
   if (layout.base_motion) {
     const double frequency = mean_frequency(set, model.pace.step);
     model.conditioning.corner = frequency / 4.0;
@@ -100,8 +99,13 @@ TrainingSet prepare(const std::vector<Recording>& recordings, TrainedModel& mode
       const Masses masses = identify_masses(recordings, axis, frequency);
       model.whole_mass.push_back(masses.whole);
       model.rigid_mass.push_back(masses.rigid);
+      set.rings = set.rings || masses.rings;
     }
+    // What rings is harder to remember than to resolve, so it gets only about 20 steps a cycle.
+    if (set.rings && !model.options.paper_recipe)
+      model.pace.step *= std::max(1.0, std::round(0.3 / (frequency * model.pace.step)));
   }
+  model.conditioning.smoothing = model.pace.step / 2.0;
   for (std::size_t i = 0; i < recordings.size(); ++i) {
     set.sequences[i].samples = Conditioner(layout, model.conditioning)
                                    .play(recordings[i].readings, 0.0, recordings[i].step);

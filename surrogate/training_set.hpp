@@ -41,6 +41,7 @@ struct TrainingSet {
   /// The motion is the absolute motion of the specimen's base, and not its deformation.
   bool base_motion = false;
   std::vector<Sequence> sequences;
+  bool rings = false;  ///< The specimen swings on for many cycles after its base has stopped.
 };
 
 struct TrainingOptions {

@@ -1,6 +1,7 @@
 #include "surrogate/lstm/lesson.hpp"
 
 #include "core/error.hpp"
+#include "surrogate/bandwidth.hpp"
 #include "surrogate/lstm/moments.hpp"
 
 namespace seam::lstm {
@@ -28,8 +29,8 @@ Scaling choose_scaling(const TrainingSet& set, const Recipe& recipe) {
 }
 
 /// Weighs each error against the size of the targets around it, so that the strongest shaking does
-/// not drown the rest. Weak motion gains little: there a laboratory's noise is all that is left.
-std::vector<float> weigh(const std::vector<float>& targets, std::size_t outputs) {
+/// not drown the rest.
+std::vector<float> weigh(const std::vector<float>& targets, std::size_t outputs, float weakest) {
   constexpr float share = 1.0F / 200.0F;
   std::vector<float> level(targets.size());
   for (std::size_t i = 0; i < level.size(); ++i) {
@@ -39,11 +40,11 @@ std::vector<float> weigh(const std::vector<float>& targets, std::size_t outputs)
   for (std::size_t i = level.size() - outputs; i-- > 0;) {
     level[i] = level[i + outputs] + share * (level[i] - level[i + outputs]);
   }
-  for (float& value : level) value = 2.0F / (1.0F + value);
+  for (float& value : level) value = (1.0F + weakest) / (weakest + value);
   return level;
 }
 
-Series to_series(const Sequence& sequence, const Model& model) {
+Series to_series(const Sequence& sequence, const Model& model, float weakest) {
   const Sizes& sizes = model.sizes;
   Series series = {.held_out = sequence.held_out};
   for (std::size_t copy = 1; copy < sizes.window; ++copy) {
@@ -54,7 +55,7 @@ Series to_series(const Sequence& sequence, const Model& model) {
     series.targets.push_back(
         static_cast<float>(sequence.targets[i] / model.scaling.output_scale[i % sizes.outputs]));
   }
-  series.importance = weigh(series.targets, sizes.outputs);
+  series.importance = weigh(series.targets, sizes.outputs, weakest);
   return series;
 }
 
@@ -75,6 +76,35 @@ void set_biases(Model& model) {
   }
 }
 
+/// Couples the first layer's cells in pairs that turn, in a step, by angles from below `usual_turn`
+/// to four times it. While small, a pair's cells follow c <- (f + i o W) c, with its gates f, i and
+/// o and its weights W; here that is a rotation, slightly damped.
+void set_oscillators(Model& model, float usual_turn) {
+  constexpr float gate_bias = 1.0F;
+  constexpr float damping_ratio = 0.02F;
+  constexpr float input_share = 0.3F;  // A resonance would otherwise saturate its cells.
+  const float gate = 1.0F / (1.0F + std::exp(-gate_bias));
+  const std::size_t units = model.sizes.units[0];
+  const std::size_t inputs = model.sizes.inputs(0);
+  const std::size_t pairs = 2 * units / 5;
+  Matrix& weights = model.weights[0];
+  for (std::size_t unit = 0; unit < 2 * pairs; ++unit) {
+    const std::size_t pair = unit / 2;
+    const float place = static_cast<float>(pair) / static_cast<float>(pairs);
+    const float turn = 0.65F * usual_turn * std::pow(6.5F, place);
+    const float kept = std::exp(-damping_ratio * turn);
+    for (const std::size_t open : {0, 1, 3}) weights[inputs][open * units + unit] = gate_bias;
+    const std::size_t cell = 2 * units + unit;
+    for (std::size_t row = 0; row < inputs; ++row) weights[row][cell] *= input_share;
+    const auto from = [&](std::size_t other) -> float& {
+      return weights[inputs + 1 + other][cell];
+    };
+    for (std::size_t other = 0; other < units; ++other) from(other) = 0.0F;
+    from(unit) = (kept * std::cos(turn) - gate) / (gate * gate);
+    from(unit ^ 1U) = (unit % 2 == 0 ? -kept : kept) * std::sin(turn) / (gate * gate);
+  }
+}
+
 }  // namespace
 
 Lesson prepare(const TrainingSet& set, const Recipe& recipe) {
@@ -87,10 +117,15 @@ Lesson prepare(const TrainingSet& set, const Recipe& recipe) {
   Lesson lesson = {
       .model = {recipe.sizes, choose_scaling(set, recipe), random_weights(recipe.sizes, random)}};
   set_biases(lesson.model);
+  if (recipe.starts_ringing) {
+    const double step = set.sequences.front().step;
+    set_oscillators(lesson.model, static_cast<float>(step * mean_frequency(set, step)));
+  }
   Matrix& output = lesson.model.weights.back();
   std::fill(output[0], output[recipe.sizes.inputs(recipe.sizes.layers()) + 1], 0.0F);
   for (const Sequence& sequence : set.sequences) {
-    if (sequence.rows() > 0) lesson.series.push_back(to_series(sequence, lesson.model));
+    if (sequence.rows() > 0)
+      lesson.series.push_back(to_series(sequence, lesson.model, recipe.weakest_level));
   }
   return lesson;
 }

@@ -66,6 +66,18 @@ Recipe own_recipe(const TrainingSet& set) {
   return recipe;
 }
 
+/// For a specimen that rings. Its memory is too long to be lost now and then, and its frequencies
+/// too fine for the jitter of the usual rate.
+Recipe ringing_recipe(const TrainingSet& set) {
+  Recipe recipe = own_recipe(set);
+  recipe.sizes.units = {64};
+  recipe.schedule.stretches.forgetful_lanes = 0;
+  recipe.schedule.rate = 1.5e-3F;
+  recipe.starts_ringing = true;
+  recipe.weakest_level = 0.3F;
+  return recipe;
+}
+
 /// The network that Gao et al. (2023) give for their tuned mass damper.
 Recipe paper_recipe() {
   return {.sizes = {.window = 60, .units = {120, 60}},
@@ -79,7 +91,9 @@ Recipe paper_recipe() {
 }  // namespace
 
 Recipe choose_recipe(const TrainingSet& set, const TrainingOptions& options) {
-  Recipe recipe = options.paper_recipe ? paper_recipe() : own_recipe(set);
+  Recipe recipe = options.paper_recipe ? paper_recipe()
+                  : set.rings          ? ringing_recipe(set)
+                                       : own_recipe(set);
   Sizes& sizes = recipe.sizes;
   sizes.channels = set.shape.channels();
   sizes.outputs = set.shape.outputs;

@@ -14,6 +14,12 @@ struct Recipe {
   double gain = 0.3;
   /// Leaves out the displacement of a specimen's base, which it cannot feel.
   bool ignores_base_displacement = false;
+  /// Starts most cells of the first layer as oscillators. Descent alone does not find a resonance
+  /// so narrow that the error hardly falls on the way to it.
+  bool starts_ringing = false;
+  /// Where the targets' mean square is below this share of its usual size, errors gain no more
+  /// weight: there a laboratory's noise is all that is left.
+  float weakest_level = 1.0F;
 };
 
 /// Throws Error (input) if the options ask for sizes out of range.
