@@ -14,12 +14,9 @@ find_package(Threads REQUIRED)
 
 foreach(folder IN ITEMS
     core proto transport coordinator substructure_server numerical_client surrogate)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-    list(APPEND seam_libraries seam_${folder})
-  endif()
+  add_subdirectory(${folder})
+  list(APPEND seam_libraries seam_${folder})
 endforeach()
-file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 add_subdirectory(cli)
 
 if(SEAM_TESTS)

@@ -82,6 +82,8 @@ int check(const CheckArguments& arguments) {
   return 0;
 }
 
+}  // namespace
+
 Subcommand check_command() {
   const auto arguments = std::make_shared<CheckArguments>();
   Subcommand command{"check", "Checks an experiment or a node; only --contract moves anything",
@@ -109,7 +111,4 @@ Subcommand check_command() {
   return command;
 }
 
-const SubcommandEntry entry(check_command());
-
-}  // namespace
 }  // namespace seam

@@ -4,14 +4,16 @@
 
 namespace seam {
 
-/// The program's commands. Each command's file enters its own.
-inline std::vector<Subcommand>& subcommands() {
-  static std::vector<Subcommand> all;
-  return all;
-}
-
-struct SubcommandEntry {
-  explicit SubcommandEntry(Subcommand command) { subcommands().push_back(std::move(command)); }
-};
+// Each is in the file of its name.
+Subcommand run_command();
+Subcommand check_command();
+Subcommand serve_command();
+Subcommand iterate_command();
+Subcommand resume_command();
+Subcommand drive_command();
+Subcommand train_command();
+Subcommand evaluate_command();
+Subcommand simulate_command();
+Subcommand inspect_command();
 
 }  // namespace seam

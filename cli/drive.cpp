@@ -110,6 +110,8 @@ std::vector<Argument> history_arguments(DriveRequest& request) {
   };
 }
 
+}  // namespace
+
 Subcommand drive_command() {
   const auto arguments = std::make_shared<DriveArguments>();
   Subcommand command{
@@ -132,7 +134,4 @@ Subcommand drive_command() {
   return command;
 }
 
-const SubcommandEntry entry(drive_command());
-
-}  // namespace
 }  // namespace seam

@@ -69,6 +69,8 @@ int run_evaluate(const EvaluateArguments& arguments) {
   return 0;
 }
 
+}  // namespace
+
 Subcommand evaluate_command() {
   auto arguments = std::make_shared<EvaluateArguments>();
   Subcommand command{"evaluate",
@@ -83,7 +85,4 @@ Subcommand evaluate_command() {
   return command;
 }
 
-const SubcommandEntry entry(evaluate_command());
-
-}  // namespace
 }  // namespace seam

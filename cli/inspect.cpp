@@ -189,6 +189,8 @@ int inspect(const InspectArguments& arguments) {
   return 0;
 }
 
+}  // namespace
+
 Subcommand inspect_command() {
   const auto arguments = std::make_shared<InspectArguments>();
   Subcommand command{
@@ -202,7 +204,4 @@ Subcommand inspect_command() {
   return command;
 }
 
-const SubcommandEntry entry(inspect_command());
-
-}  // namespace
 }  // namespace seam

@@ -35,6 +35,4 @@ Subcommand iterate_command() {
   return command;
 }
 
-static const SubcommandEntry entry(iterate_command());
-
 }  // namespace seam

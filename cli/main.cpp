@@ -17,7 +17,12 @@ int main(int argc, char** argv) {
   spdlog::flush_on(spdlog::level::debug);
   spdlog::set_pattern("%^%l%$: %v");
   try {
-    return seam::run_command_line(seam::subcommands(), argc, argv);
+    const std::vector<seam::Subcommand> commands = {
+        seam::run_command(),     seam::check_command(),    seam::serve_command(),
+        seam::iterate_command(), seam::resume_command(),   seam::drive_command(),
+        seam::train_command(),   seam::evaluate_command(), seam::simulate_command(),
+        seam::inspect_command()};
+    return seam::run_command_line(commands, argc, argv);
   } catch (const seam::Error& error) {
     spdlog::error("{}", error.what());
     return error.kind() == seam::ErrorKind::input ? 2 : 1;

@@ -32,6 +32,4 @@ Subcommand resume_command() {
   return command;
 }
 
-static const SubcommandEntry entry(resume_command());
-
 }  // namespace seam

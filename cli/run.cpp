@@ -69,6 +69,4 @@ Subcommand run_command() {
   return command;
 }
 
-static const SubcommandEntry entry(run_command());
-
 }  // namespace seam

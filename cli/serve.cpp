@@ -121,6 +121,8 @@ int serve(const ServeArguments& arguments) {
   return protocol.serve(arguments, factory);
 }
 
+}  // namespace
+
 Subcommand serve_command() {
   const auto arguments = std::make_shared<ServeArguments>();
   Subcommand command{
@@ -140,7 +142,4 @@ Subcommand serve_command() {
   return command;
 }
 
-const SubcommandEntry entry(serve_command());
-
-}  // namespace
 }  // namespace seam

@@ -59,6 +59,4 @@ Subcommand simulate_command() {
           [arguments] { return simulate(*arguments); }};
 }
 
-static const SubcommandEntry entry(simulate_command());
-
 }  // namespace seam

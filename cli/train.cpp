@@ -1,8 +1,7 @@
 #include <cmath>
 
-#include <unistd.h>
-
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "cli/data_arguments.hpp"
@@ -103,6 +102,8 @@ int run_train(const TrainArguments& arguments) {
   return 0;
 }
 
+}  // namespace
+
 Subcommand train_command() {
   auto arguments = std::make_shared<TrainArguments>();
   Subcommand command{"train", "Trains a surrogate on a specimen's tests",
@@ -112,7 +113,8 @@ Subcommand train_command() {
       {"--out", &arguments->out, "The model to write", "MODEL"},
       {"--model", &arguments->family, "lssvm or lstm; by default, whichever validates better",
        "FAMILY"},
-      {"--recipe", &arguments->recipe, "paper, for the published method in place of Seam's", "NAME"},
+      {"--recipe", &arguments->recipe, "paper, for the published method in place of Seam's",
+       "NAME"},
       {"--rate-independent", &arguments->rate_independent,
        "Ignore time, as for a slow test of steel"},
       {"--window", &arguments->window, "How many samples an LSTM takes at each step", "N"},
@@ -122,7 +124,4 @@ Subcommand train_command() {
   return command;
 }
 
-const SubcommandEntry entry(train_command());
-
-}  // namespace
 }  // namespace seam
