@@ -127,7 +127,7 @@ Subcommand serve_command() {
   const auto arguments = std::make_shared<ServeArguments>();
   Subcommand command{
       "serve",
-      "Serve a substructure to coordinators, and print its address",
+      "Serves a substructure to coordinators, and prints its address",
       "seam serve examples/mr-frame/damper.toml --listen 127.0.0.1:7410",
       {{"NODE", &arguments->node, "A node file or a model; for the older protocols also HOST:PORT"},
        {"--listen", &arguments->listen,

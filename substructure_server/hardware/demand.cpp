@@ -9,9 +9,9 @@ namespace {
 
 void compare(const std::string& actuator, const char* quantity, const std::string& unit,
              Range needed, Range limit, Remarks& remarks) {
-  // The side that passes its limit, or else the larger.
-  const bool is_low =
-      limit.holds(needed.most) && (!limit.holds(needed.least) || -needed.least > needed.most);
+  // The side that alone passes its limit, or else the larger.
+  const bool is_one_sided = limit.holds(needed.least) != limit.holds(needed.most);
+  const bool is_low = is_one_sided ? limit.holds(needed.most) : -needed.least > needed.most;
   const double need = is_low ? needed.least : needed.most;
   const double bound = is_low ? limit.least : limit.most;
   const std::string suffix = unit_ending(unit);
