@@ -50,7 +50,8 @@ int run_evaluate(const EvaluateArguments& arguments) {
   const TrainedModel model = load_model(arguments.model);
   const ModelLayout& layout = model.layout;
   const std::vector<Recording> recordings = arguments.data.read(&layout, !layout.has_time);
-  const auto [overall, by_recording, answers] = evaluate(model, recordings, arguments.skip.value_or(0.0));
+  const auto [overall, by_recording, answers] =
+      evaluate(model, recordings, arguments.skip.value_or(0.0));
   if (arguments.out) write_answers(*arguments.out, recordings, answers);
   if (arguments.as_json) {
     Json facts = json_of(overall, layout);
@@ -79,9 +80,11 @@ Subcommand evaluate_command() {
                      {{"MODEL", &arguments->model, "A file that seam train wrote"}},
                      [arguments] { return run_evaluate(*arguments); }};
   command.add(arguments->data.arguments());
-  command.add({{"--skip", &arguments->skip, "Seconds to leave unscored, where a table begins in motion", "S"},
-{"--json", &arguments->as_json, "Print JSON, with errors as fractions"},
- {"--out", &arguments->out, "Write the model's outputs beside the measured ones", "TABLE"}});
+  command.add(
+      {{"--skip", &arguments->skip, "Seconds to leave unscored, where a table begins in motion",
+        "S"},
+       {"--json", &arguments->as_json, "Print JSON, with errors as fractions"},
+       {"--out", &arguments->out, "Write the model's outputs beside the measured ones", "TABLE"}});
   return command;
 }
 

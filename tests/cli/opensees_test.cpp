@@ -165,7 +165,9 @@ TEST_F(WithOpenSees, NoOpenSeesOutlivesARunThatIsKilled) {
             "integrator = 'alpha-os'");
   std::filesystem::remove(scratch / "pid");
   ChildProcess run({{seam_program(), "run", "split.toml", "--duration", "1e5", "--out", "long"},
-                    scratch.path(), scratch / "log", scratch / "log"});
+                    scratch.path(),
+                    scratch / "log",
+                    scratch / "log"});
   while (!std::filesystem::exists(scratch / "long/response.csv") ||
          !std::filesystem::exists(scratch / "pid") || read_text(scratch / "pid").empty()) {
     ASSERT_FALSE(run.wait(0.01)) << read_text(scratch / "log");
@@ -194,8 +196,9 @@ TEST_F(WithOpenSees, AsTheCoordinatorItEqualsTheWholeStructure) {
 TEST_F(WithOpenSees, AServedMassFeelsTheGivenRecordOnceInTheClientsUnits) {
   const Table expected = whole(oscillators + grounded("Elastic 9 5e5", false));
   scratch.write("part.tcl", oscillators);
-  scratch.write("part.toml", "kind = 'opensees'\nscript = 'part.tcl'\n"
-                             "point = { name = 'top', node = 12, dofs = 'ux' }");
+  scratch.write("part.toml",
+                "kind = 'opensees'\nscript = 'part.tcl'\n"
+                "point = { name = 'top', node = 12, dofs = 'ux' }");
   const Outcome refused =
       run_seam({"serve", "part.toml", "--protocol", "openfresco"}, scratch.path());
   EXPECT_EQ(refused.status, 2);
@@ -246,7 +249,9 @@ TEST_F(WithOpenSees, TheAdapterElementIsASpecimen) {
     for node in adapter spring; do
       "$0" drive $node.toml --sine 1 --amplitude 40mm --cycles 2 --step 0.02 --out $node.csv
     done
-    wait)", seam_program()}, scratch.path());
+    wait)",
+                                       seam_program()},
+                                      scratch.path());
   ASSERT_EQ(outcome.status, 0) << outcome.errors;
   const auto force_in = [&](const std::string& node) {
     return read_table(scratch / (node + ".csv")).at("end_ux_force").values;
