@@ -251,7 +251,8 @@ void check_experiment(const Experiment& experiment, const RunOptions& options,
   }
   const Stage stage = experiment.analysis.is_dynamic() ? Stage::dynamics : Stage::statics;
   Columns(structure, stage).choose(experiment.output.columns);
-  structure.stop();
+  for (const std::string& warning : structure.stop().warnings)
+    report << "\nWarning: " << warning << "\n";
   report << "\nThe experiment is ready to run.\n";
 }
 

@@ -4,6 +4,7 @@ Usage: measure.py FOLDER_OF_PROGRAMS SECONDS RATE...
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -52,7 +53,10 @@ def measure(seconds: str, rate: int) -> str:
             f"| {figure['specimen_ux_tracking_error']:.2%} |")
 
 
-print("| rate, Hz | turnaround, us: median / p99 | of a tick | missed | by the empty loop "
-      "| tracking error |\n|---|---|---|---|---|---|")
-for word in sys.argv[3:]:
-    print(measure(sys.argv[2], int(word)), flush=True)
+print("| cores | rate, Hz | turnaround, us: median / p99 | of a tick | missed | by the empty loop "
+      "| tracking error |\n|---|---|---|---|---|---|---|")
+every_core = os.sched_getaffinity(0)
+for cores in (every_core, {max(every_core)}):
+    os.sched_setaffinity(0, cores)
+    for word in sys.argv[3:]:
+        print(f"| {len(cores)}", measure(sys.argv[2], int(word)), flush=True)

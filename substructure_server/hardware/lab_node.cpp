@@ -50,6 +50,23 @@ std::shared_ptr<Laboratory> rehearsal_of(const Laboratory& real) {
   return LabFactory::of(std::move(settings)).laboratory;
 }
 
+/// 1 at each DOF that an actuator in displacement control follows, and 0 at the others.
+Vector followed_dofs(const LabSettings& settings) {
+  Kinematics kinematics = settings.kinematics;
+  Vector followed(dofs_of(settings.points).size());
+  for (std::size_t dof = 0; dof < followed.size(); ++dof) {
+    Motion moving = Motion::at_rest(followed.size());
+    Motion actuators = Motion::at_rest(settings.channels.actuators.size());
+    moving.velocity[dof] = 1.0;
+    kinematics.to_actuators(moving, actuators);
+    for (std::size_t i = 0; i < actuators.velocity.size(); ++i) {
+      if (!settings.channels.actuators[i].controls_force && actuators.velocity[i] != 0.0)
+        followed[dof] = 1.0;
+    }
+  }
+  return followed;
+}
+
 class LabNode final : public LocalSubstructure {
  public:
   explicit LabNode(std::shared_ptr<Laboratory> laboratory)
@@ -58,6 +75,7 @@ class LabNode final : public LocalSubstructure {
         settings_(real_->settings()),
         kinematics_(settings_.kinematics),
         dofs_(dofs_of(settings_.points)),
+        followed_(followed_dofs(settings_)),
         actuators_(Motion::at_rest(settings_.channels.actuators.size())),
         ground_(dofs_.size(), DriftFreeIntegral(settings_.table ? settings_.table->corner : 0.0)),
         last_ground_(dofs_.size()),
@@ -85,17 +103,33 @@ class LabNode final : public LocalSubstructure {
   Remarks stop() override {
     if (!laboratory_) return {};
     const Channels with_real_limits = real_->status().channels;
-    return std::exchange(laboratory_, nullptr)->end_run(with_real_limits);
+    Remarks remarks = std::exchange(laboratory_, nullptr)->end_run(with_real_limits);
+    remarks.warnings.insert(remarks.warnings.end(), warnings_.begin(), warnings_.end());
+    return remarks;
   }
 
  private:
-  Declaration declare(double step) const {
-    Declaration declared = settings_.model ? settings_.model()->start({step}) : Declaration{};
-    // A slow test shows the specimen neither the velocity nor the acceleration of the analysis.
-    if (!describe().is_real_time) declared = {{declared.in_slow_motion().stiffness}};
+  Declaration declare(double step) {
+    const std::unique_ptr<Substructure> model = settings_.model ? settings_.model() : nullptr;
+    Declaration declared = model ? model->start({step}) : Declaration{};
+    if (model && model->describe().needs_ground_motion && !settings_.table) {
+      warnings_.emplace_back(
+          "Its model has mass, on which only a shaking table would let the ground motion act.");
+    }
+    if (!describe().is_real_time) {
+      if (!declared.step.damping.is_zero()) {
+        warnings_.emplace_back(
+            "Its model has viscous damping, which a slow test leaves out. Test it in real time, or "
+            "add a dashpot beside it.");
+      }
+      declared = {{declared.in_slow_motion().stiffness}};
+    }
+    // The force does not follow a command that the rig does not follow.
+    const SparseMatrix kept = SparseMatrix::diagonal(followed_);
     for (const auto matrix : {&Matrices::stiffness, &Matrices::damping, &Matrices::mass}) {
-      if ((settings_.declared.*matrix).rows() > 0)
-        declared.step.*matrix = settings_.declared.*matrix;
+      SparseMatrix& own = declared.step.*matrix;
+      if ((settings_.declared.*matrix).rows() > 0) own = settings_.declared.*matrix;
+      if (own.rows() > 0) own = kept * own * kept;
     }
     return declared;
   }
@@ -139,6 +173,13 @@ class LabNode final : public LocalSubstructure {
   void respond(const Command& command, Answer& answer) override {
     if (!command.final)
       throw Error(ErrorKind::safety, "A specimen cannot take a trial that is not final.");
+    for (std::size_t i = 0; i < dofs_.size(); ++i) {
+      if (followed_[i] != 0.0 || command.motion.displacement[i] == 0.0) continue;
+      throw Error(ErrorKind::input,
+                  "The rig is in force control at {}, and cannot follow a displacement there. "
+                  "Leave it out with the substructure's dofs = [...].",
+                  name_of(dofs_[i]));
+    }
     if (settings_.table) move_ground(command);
     set_goal(command);
     const Arrival& arrival = laboratory_->step(goal_, command);
@@ -170,6 +211,8 @@ class LabNode final : public LocalSubstructure {
   std::shared_ptr<Laboratory> laboratory_;  // While a run has it: the real one, or a rehearsal's.
   Kinematics kinematics_;
   std::vector<Dof> dofs_;
+  Vector followed_;
+  std::vector<std::string> warnings_;
   Motion actuators_;
   Goal goal_;
 

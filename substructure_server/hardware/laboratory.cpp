@@ -18,6 +18,12 @@ struct Abandoned {
 
 }  // namespace
 
+void Laboratory::Run::warn(std::string_view text, std::int64_t at_step) {
+  constexpr std::size_t most_warnings = 20;
+  if (warnings.size() < most_warnings)
+    warnings.push_back(fmt::format("At its command {}: {}", at_step, text));
+}
+
 Laboratory::Laboratory(LabSettings settings, ControllerFactory connect, StepTrigger trigger)
     : settings_(std::move(settings)),
       connect_(std::move(connect)),
@@ -45,13 +51,17 @@ void Laboratory::publish() {
   if (wakes_watch) changed_.notify_all();
 }
 
-void Laboratory::trip(const std::string& reason) {
+void Laboratory::trip(const std::string& reason, bool can_brake) {
   const std::lock_guard lock(mutex_);
   if (status_.state == State::holding) return;
   status_.state = State::holding;
   status_.reason = reason;
   if (run_ && run_->is_keeping_time && run_->failure.empty()) {
-    run_->failure = reason + " A real-time test cannot pause, so the rig was brought to rest.";
+    run_->failure =
+        reason +
+        (can_brake
+             ? " A real-time test cannot pause, so the rig was brought to rest."
+             : " Seam could not brake the rig, and its state is unknown. Look to the controller.");
   }
   note("Holding: " + reason);
   if (is_attended_) spdlog::error("HOLDING. {} Type release, end or help.", reason);
@@ -69,7 +79,7 @@ void Laboratory::drive_rig(Action action) {
     std::rethrow_exception(abandoned.cause);
   } catch (const std::exception& error) {
     rig_->halt();
-    trip(error.what());
+    trip(error.what(), rig_->servo().guard().is_connected());
     publish();
     throw;
   }
@@ -123,7 +133,7 @@ void Laboratory::arm() {
 }
 
 void Laboratory::hold() {
-  trip("The operator has stopped the rig.");
+  trip("The operator has stopped the rig.", /*can_brake=*/true);
   ++holds_;
   const std::lock_guard rig_lock(rig_mutex_);
   if (!rig_) return;
@@ -140,6 +150,8 @@ void Laboratory::release() {
   if (holds_ != holds_seen_) return;
   const bool run_waits = run_ && run_->has_moved && run_->failure.empty();
   status_.state = run_waits ? State::armed : State::disarmed;
+  if (run_waits)
+    run_->warn(fmt::format("The rig held, and was released. {}", status_.reason), status_.step);
   status_.reason.clear();
   note("Released.");
   changed_.notify_all();
@@ -173,6 +185,8 @@ void Laboratory::retreat(const char* what, Action action) {
   {
     const std::lock_guard lock(mutex_);
     note(what);
+    if (run_ && run_->has_moved)
+      run_->warn("The operator moved the specimen, which the results do not show.", status_.step);
   }
   holds_seen_ = holds_;
   drive_rig(action);
@@ -199,6 +213,7 @@ Laboratory::Status Laboratory::status() const {
   const std::lock_guard lock(mutex_);
   Status status = status_;
   status.has_run = run_.has_value();
+  if (!run_ || !run_->has_moved) status.step = -1;
   return status;
 }
 
@@ -287,6 +302,7 @@ Remarks Laboratory::end_run(const Channels& judged) {
   if (run_->has_moved && status_.state == State::armed) status_.state = State::disarmed;
   if (run_->has_moved && is_attended_)
     spdlog::info("The run has ended, and the rig stays where it is.");
+  remarks.warnings.insert(remarks.warnings.end(), run_->warnings.begin(), run_->warnings.end());
   run_.reset();
   note("The run has ended.");
   return remarks;

@@ -27,9 +27,9 @@ class Laboratory {
     State state = State::disarmed;
     std::string reason;  ///< Why it is holding.
     bool has_run = false;
-    std::int64_t step = -1;
-    Channels channels;  ///< With the limits now in force.
-    Reading reading;    ///< Empty until it has been connected.
+    std::int64_t step = -1;  ///< Counts the run's commands from 0.
+    Channels channels;       ///< With the limits now in force.
+    Reading reading;         ///< Empty until it has been connected.
   };
 
   /// Connects to nothing and writes nothing until it is armed. With no log folder it keeps no log.
@@ -67,6 +67,9 @@ class Laboratory {
     bool has_moved = false;
     bool is_keeping_time = false;  ///< And so cannot wait.
     std::string failure;
+    std::vector<std::string> warnings;
+
+    void warn(std::string_view text, std::int64_t at_step);
   };
 
   template <typename Action>
@@ -74,7 +77,7 @@ class Laboratory {
   template <typename Action>
   void retreat(const char* what, Action action);
   void await_permission();
-  void trip(const std::string& reason);
+  void trip(const std::string& reason, bool can_brake);
   void note(const std::string& event);
   void publish();
   void keep_watch(const std::stop_token& stop);

@@ -24,12 +24,14 @@ constexpr const char* help = R"(The operator's commands:
 
 std::string status_text(const Laboratory::Status& status) {
   using State = Laboratory::State;
-  std::string text = fmt::format(
-      "The rig is {} {}",
-      status.state == State::holding ? "holding. " + status.reason
-      : status.state == State::armed ? "armed."
-                                     : "disarmed.",
-      status.has_run ? fmt::format("A run has it, at step {}.", status.step) : "No run has it.");
+  std::string text =
+      fmt::format("The rig is {} {}",
+                  status.state == State::holding ? "holding. " + status.reason
+                  : status.state == State::armed ? "armed."
+                                                 : "disarmed.",
+                  !status.has_run   ? "No run has it."
+                  : status.step < 0 ? "A run waits for it."
+                                    : fmt::format("A run has it, at command {}.", status.step));
   for (std::size_t i = 0; i < status.channels.actuators.size(); ++i) {
     const Actuator& actuator = status.channels.actuators[i];
     text += "\n  " + actuator.name;

@@ -47,6 +47,7 @@ void Rig::begin_run(double step, const Vector& present) {
   last_extensions_ = present;
   for (std::size_t i = 0; i < actuators.size(); ++i)
     last_target_.actuators[i] = origin_[i] + present[i];
+  servo_.restart_steps();
   servo_.demands.assign(actuators.size(), {});
   arrival_.velocity = arrival_.acceleration = Vector(actuators.size());
   is_repeat_ = false;

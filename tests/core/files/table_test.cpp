@@ -38,8 +38,7 @@ TEST(Table, ReadsTheSameNumbersHoweverTheyAreSaved) {
            "Time (s)\tForce (kN)\r0\t1.5\r0.01\t-2.25\r0.02\t3\r",
            "Damper test, 3 May\nRate,100\n\ntime,force\ns,kN\n0,1.5\n\n0.01,-2.25\n,\n0.02,3\n\n",
            "# t [s]  force [kN]\n 0.0D+00  1.5D+00\n 1.0D-02 -2.25D0\n 2.0d-2 +3.\n",
-           "Elapsed time   Force\n(ms)  (N)\n-----  ----\n0  1500\n10  -2250\n20  3000\nEnd of "
-           "data\n",
+           "Elapsed time   Force\n(ms)  (N)\n-----  ----\n0  1500\n10  -2250\n20  3000\nThe end\n",
            "\"Time in s\",\"Force in kN\"\n\"0\",\"1,5\"\n\"0,01\",\"-2,25\"\n\"0,02\",\"3\"\n",
            "sep=;\nt/s;force/kN;\n0;1.5;\n0.01;−2.25;\n0.02;3;\n",
            "date,time_s,force_kN,note\n2024-05-03,0,1.5,start\n2024-05-03,0.01,-2.25,\n2024-05-03,"

@@ -80,8 +80,8 @@ const std::vector<std::string> samples = {
     peer(in_gal, "3    0.0200    NPTS, DT"),
     peer("Acceleration time history in units of gal. Filter points: HP=0.1", "npts=3,dt=2.0e-2"),
     csmip_channel(1),
-    "Uncorrected Accelerogram Data\nChan  1: Up\n 3 Accelerogram points at 50 pts/sec in units of "
-    "gal.  Format: (8f9.6)\n 1.000000-200.0000300.00000\n",
+    ("Uncorrected Accelerogram Data\nChan  1: Up\n 3 Accelerogram points at 50 pts/sec in units of "
+     "gal.  Format: (8f9.6)\n 1.000000-200.0000300.00000\n"),
     smc("2 CORRECTED ACCELEROGRAM", 50.0, 3, " 1.0000E+0-2.0000E+2 3.0000E+2"),
     smc("1 UNCORRECTED ACCELEROGRAM", 1.7e38, 8, " 0.0 1.0 0.0 7.0 0.02 -200.0 0.04 300.0"),
     cosmos("       3 acceleration pts, approx 1 secs, units=cm/sec2(04),Format=(3F7.3)"),

@@ -144,6 +144,7 @@ TEST_F(Lab, TheOperatorMayWidenALimitAndRelease) {
   };
   EXPECT_DOUBLE_EQ(step_to(*node, {0.01}).force[0], 1.0);
   EXPECT_EQ(holds, 2);
+  EXPECT_THAT(node->stop().warnings, ::testing::Contains(HasSubstr("held, and was released")));
 }
 
 TEST_F(Lab, FactorsTurnSignsAndATareKeepsThePreloadButNotFromTheGuard) {
@@ -244,6 +245,14 @@ TEST_F(Lab, ARealTimeTripBringsTheRigToRestAndEndsTheRun) {
   EXPECT_THAT(message_of([&] { step_to(*node, dynamic(6, 0.01, 0.1)); }, ErrorKind::safety),
               AllOf(HasSubstr("velocity of 'ram'"), HasSubstr("cannot pause")));
   expect_smooth_stop(rig.moves, 0.001);
+}
+
+TEST_F(Lab, ARealTimeRigThatCannotBeReachedIsNotSaidToRest) {
+  open(lab_settings(one_actuator("", real_time)));
+  step_to(*node, dynamic(0, 0.0, 0.1));
+  rig.before_move = [] { throw Error(ErrorKind::connection, "It is gone."); };
+  EXPECT_THAT(message_of([&] { step_to(*node, dynamic(1, 0.001, 0.1)); }, ErrorKind::safety),
+              HasSubstr("state is unknown"));
 }
 
 TEST_F(Lab, AReleaseDoesNotReviveARealTimeRun) {

@@ -90,6 +90,15 @@ TEST(Setup, AnActuatorInForceControlHoldsItsLoadWhileAnotherMoves) {
   EXPECT_THAT(answer.measured.displacement, Pointwise(DoubleNear(1e-6), {0.1, -0.05}));
   EXPECT_THAT(answer.force, Pointwise(DoubleNear(1e-3), {9.0, -48.0}));
   EXPECT_NEAR(answer.outputs.back(), 7.0, 1e-12);
+  EXPECT_THAT(message_of([&] {
+                step_to(*node, {0.1, 0.001}, {48.0});
+              }),
+              HasSubstr("force control at uz"));
+}
+
+TEST(Setup, ASlowRigWarnsOfTheDampingThatItLeavesOut) {
+  const auto node = simulated(one_actuator(), LinearStub({matrix({{1.0}}), matrix({{1.0}})}));
+  EXPECT_THAT(node->stop().warnings, ::testing::ElementsAre(HasSubstr("viscous damping")));
 }
 
 TEST(Setup, ActuatorsThatLeaveADofFreeAreRefused) {
