@@ -73,7 +73,12 @@ EarlierRun::EarlierRun(const fs::path& folder, Structure& structure, bool is_reh
                 journal.header().step);
   }
   std::vector<Exchange> last;
-  while (const JournalStep* step = journal.next()) last = step->exchanges;
+  peak_forces_.resize(journal.header().substructures.size());
+  while (const JournalStep* step = journal.next()) {
+    last = step->exchanges;
+    for (std::size_t i = 0; i < last.size(); ++i)
+      peak_forces_[i] = std::max(peak_forces_[i], largest_magnitude(last[i].answer.force));
+  }
   if (last.empty()) throw Error(ErrorKind::input, "The run in {} took no step.", folder.string());
   for (std::size_t i = 0; i < structure.assembly().members().size(); ++i)
     join(i, journal.header(), last, is_rehearsal);
@@ -107,6 +112,7 @@ void EarlierRun::join(std::size_t index, const JournalHeader& header,
                     "has not been through it.",
                     part.name));
   }
+  specimens_.push_back({index, last[entry].answer.force, peak_forces_[entry]});
   part.present_displacement = last[entry].command.motion.displacement;
   if (!part.always_probe) return;
   if (then.probed_stiffness.rows() == 0) {
@@ -154,6 +160,21 @@ void EarlierRun::replay() const {
   spdlog::info("Taking {} substructure(s) through the history of {}.", replayed_.size(),
                journal_folders_.back().string());
   for (const fs::path& folder : journal_folders_) replay(folder);
+}
+
+void EarlierRun::observe(const Step& step) {
+  if (step.number > 0) return;
+  for (Specimen& specimen : specimens_) {
+    const Assembly::Member& member = step.assembly.members()[specimen.member];
+    add_scaled(-1.0, member.answer->force, specimen.last_force);
+    const double change = largest_magnitude(specimen.last_force);
+    if (change <= 0.05 * specimen.peak_force) continue;
+    warnings_.push_back(
+        fmt::format("The force of specimen '{}' has changed by {:.4g} N since the earlier run: it "
+                    "was moved, or tared anew.",
+                    member.part.name, change));
+    spdlog::warn("{}", warnings_.back());
+  }
 }
 
 void EarlierRun::hand_down(const fs::path& run_folder) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "coordinator/final_state.hpp"
+#include "coordinator/observer.hpp"
 #include "coordinator/structure.hpp"
 #include "proto/journal_format.hpp"
 
@@ -12,7 +13,7 @@ namespace seam {
 /// The run that a new one goes on from, and through it all those before. A specimen still is where
 /// they left it. Whatever else stands in the new run, the model of a broken specimen too, is taken
 /// through their whole history first.
-class EarlierRun {
+class EarlierRun final : public Observer {
  public:
   /// Checks that `structure` can go on from it, and tells the structure what its hardware and its
   /// probes must know. Call before the structure starts. Throws Error (input).
@@ -25,7 +26,17 @@ class EarlierRun {
   /// Puts the journals into the new run's folder, so that a third run needs only that one.
   void hand_down(const std::filesystem::path& run_folder) const;
 
+  /// Compares each specimen's first force with its last one in the earlier run.
+  void observe(const Step& step) override;
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
  private:
+  struct Specimen {
+    std::size_t member;
+    Vector last_force;
+    double peak_force;
+  };
+
   void join(std::size_t index, const JournalHeader& header, const std::vector<Exchange>& last,
             bool is_rehearsal);
   void replay(const std::filesystem::path& folder) const;
@@ -34,6 +45,9 @@ class EarlierRun {
   Structure& structure_;
   FinalState state_;
   std::vector<std::size_t> replayed_;
+  Vector peak_forces_;  // By the journal's entries.
+  std::vector<Specimen> specimens_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace seam

@@ -41,8 +41,10 @@ Summary run_experiment(const Experiment& experiment, const RunOptions& options) 
   log_start(experiment, summary.run_id);
 
   const std::function<std::string()> position = [&] { return stages.position(); };
+  std::vector<Observer*> observers = recorders.observers();
+  if (earlier) observers.push_back(&*earlier);
   const auto run = [&] {
-    stages.run(recorders.observers(), [&](const Command& next) { pace.await(next, position); });
+    stages.run(observers, [&](const Command& next) { pace.await(next, position); });
   };
   attempt(summary, run, position);
 
@@ -63,6 +65,9 @@ Summary run_experiment(const Experiment& experiment, const RunOptions& options) 
   end_in_order(summary, ending);
 
   recorders.fill(summary);
+  for (const std::string& warning : earlier ? earlier->warnings() : std::vector<std::string>{}) {
+    summary.remarks.warnings.push_back(warning);
+  }
   if (options.rehearse)
     summary.remarks.warnings.emplace_back(
         "This was a rehearsal: models stood in for the specimens.");

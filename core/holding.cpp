@@ -24,6 +24,10 @@ void report_holding(std::string_view reason) {
   if (!reason.empty()) spdlog::warn("Holding: {}", reason);
 }
 
+void pass_on_holding(std::string_view reason) {
+  if (listener != nullptr) listener->listen_(reason);
+}
+
 HoldingListener::HoldingListener(std::function<void(std::string_view)> listen)
     : listen_(std::move(listen)), outer_(std::exchange(listener, this)) {}
 

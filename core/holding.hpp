@@ -10,6 +10,10 @@ namespace seam {
 /// is not getting on, and why. Throws Error when nobody awaits the answer any longer.
 void report_holding(std::string_view reason = {});
 
+/// The same for a hold that another process reports, and that has been logged: only a listener
+/// hears.
+void pass_on_holding(std::string_view reason);
+
 /// While it lives, receives this thread's `report_holding`. Without one, a new reason is logged.
 class HoldingListener {
  public:
@@ -20,6 +24,7 @@ class HoldingListener {
 
  private:
   friend void report_holding(std::string_view reason);
+  friend void pass_on_holding(std::string_view reason);
 
   std::function<void(std::string_view)> listen_;
   HoldingListener* outer_;

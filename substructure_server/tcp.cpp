@@ -109,6 +109,13 @@ TcpConnection TcpConnection::dial(const Address& address, double seconds) {
 
 const std::string& TcpConnection::peer() const { return socket_->peer; }
 
+HoldingListener TcpConnection::end_holds_when_closed() const {
+  return HoldingListener([socket = socket_.get()](std::string_view reason) {
+    if (reason.empty() || !becomes_ready(socket->socket.native_handle(), POLLRDHUP, 0.0)) return;
+    socket->check(asio::error::eof);
+  });
+}
+
 std::size_t TcpConnection::read_some(std::span<char> bytes, double seconds) {
   std::size_t count = socket_->read_now(bytes);
   if (count > 0) return count;

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "core/holding.hpp"
 #include "transport/address.hpp"
 
 namespace seam {
@@ -30,6 +31,10 @@ class TcpConnection {
   void read(std::span<char> bytes, double seconds);
   /// Throws if the peer takes nothing for so long.
   void write(std::span<const char> bytes, double seconds);
+
+  /// While the result lives, a hold on this thread ends with an Error once the peer has closed, so
+  /// that a released rig does not move for a client that has gone.
+  [[nodiscard]] HoldingListener end_holds_when_closed() const;
 
  private:
   friend class TcpListener;

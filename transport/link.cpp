@@ -6,6 +6,7 @@
 #include <grpcpp/create_channel.h>
 #include <spdlog/spdlog.h>
 
+#include "core/holding.hpp"
 #include "core/interrupt.hpp"
 #include "proto/seam/v1/node.grpc.pb.h"
 #include "transport/stream.hpp"
@@ -145,7 +146,10 @@ bool NodeLink::is_answer(const v1::Reply& reply) {
       spdlog::info("The {} goes on.", name_);
     }
   }
-  if (reply.has_holding()) return false;
+  if (reply.has_holding()) {
+    pass_on_holding(hold_reason_);
+    return false;
+  }
   ++answered_;
   return true;
 }

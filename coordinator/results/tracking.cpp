@@ -84,6 +84,13 @@ void Tracking::add_figures(Remarks& remarks) const {
       if (std::isfinite(value))
         remarks.figures.emplace_back(specimen.member->part.name + "." + name, value);
     };
+    if (specimen.measured_work <
+            -std::max(specimen.reference_energy, 0.5 * energy_.most_supplied()) &&
+        !specimen.member->part.substructure->describe().needs_ground_motion) {
+      remarks.warnings.push_back(
+          fmt::format("Specimen '{}' gave out {:.4g} J. Check the signs of its load cells.",
+                      specimen.member->part.name, -specimen.measured_work));
+    }
     add("energy_error_indicator", specimen.greatest_indicator);
     for (const Axis& axis : specimen.axes) {
       add(axis.name + "_tracking_error", std::sqrt(axis.gap_squared / axis.uu));

@@ -70,6 +70,15 @@ double simplest_near(double step, double doubt) {
 
 }  // namespace
 
+void Sampling::keep_short_intervals() {
+  constexpr double most_parts = 64.0;
+  double shortest = step;
+  for (std::size_t row = 1; row < uneven_times.size(); ++row) {
+    shortest = std::min(shortest, uneven_times[row] - uneven_times[row - 1]);
+  }
+  if (shortest < 0.7 * step) step /= std::min(most_parts, 8.0 * std::round(step / shortest));
+}
+
 std::vector<double> Sampling::evenly(std::vector<double> values) const {
   if (uneven_times.empty()) return values;
   const std::vector<double>& times = uneven_times;

@@ -13,6 +13,8 @@ struct Sampling {
   /// Empty if the rows are a step apart, to within the rounding of their times.
   std::vector<double> uneven_times;
 
+  /// Shortens the step where some rows lie so close that a peak could fall between two steps.
+  void keep_short_intervals();
   /// One value a step: `values` itself, or its linear interpolation if the times are uneven.
   std::vector<double> evenly(std::vector<double> values) const;
 };

@@ -17,6 +17,7 @@ class ContinuousDrive final : public Drive {
 
   void rest_at(const Goal& goal) override {
     past_.fill(goal.target.actuators);
+    has_stepped_ = false;
     halt();
   }
 
@@ -47,6 +48,10 @@ class ContinuousDrive final : public Drive {
     }
     arrival.reading = servo_.guard().reading();
     past_ = {goal.target.actuators, past_[0], past_[1]};
+    // Two targets make a line. The rest before them is no third, and would bend it far out.
+    for (std::size_t i = 0; !has_stepped_ && i < past_[2].size(); ++i)
+      past_[2][i] = 2.0 * past_[1][i] - past_[0][i];
+    has_stepped_ = true;
     progress_ = 0.0;
     is_coasting_ = true;
   }
@@ -63,6 +68,10 @@ class ContinuousDrive final : public Drive {
     });
     // A guess is no reason to trip.
     is_coasting_ = servo_.guard().would_send(next_) && next_ != servo_.guard().command();
+    for (std::size_t i = 0; i < next_.actuators.size(); ++i) {
+      is_coasting_ &= std::abs(next_.actuators[i] - past_[0][i]) <=
+                      servo_.channels().actuators[i].limits.increment;
+    }
     if (!is_coasting_) return;
     servo_.step_to(&next_);
     progress_ = reached;
@@ -102,6 +111,7 @@ class ContinuousDrive final : public Drive {
   double stride_;
   std::array<Vector, 3> past_;  // The newest first.
   double progress_ = 0.0;
+  bool has_stepped_ = false;
   bool is_coasting_ = false;
   Target next_;
 };

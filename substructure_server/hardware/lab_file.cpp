@@ -158,6 +158,13 @@ void read_specimen(const Field& table, const NodeLoader& load, LabSettings& sett
                  Dimension{.length = is_rotation(dofs[row]) + is_rotation(dofs[column])};
         });
   };
+  for (const char* key : {"damping", "mass"}) {
+    if (settings.motion.mode == Mode::real_time || !table.find(key)) continue;
+    table.at(key).fail(
+        fmt::format("a slow test measures no force of {}. Remove it, and put it in the experiment "
+                    "beside the specimen.",
+                    key));
+  }
   const Dimension stiffness = dimension::force / dimension::length;
   settings.declared = {read("stiffness", stiffness), read("damping", stiffness),
                        read("mass", dimension::mass)};

@@ -44,7 +44,8 @@ void Laboratory::note(const std::string& event) {
 void Laboratory::publish() {
   const std::optional<Instant> coast_time = rig_->coast_time();
   const std::lock_guard lock(mutex_);
-  if (rig_->servo().guard().is_connected()) status_.reading = rig_->servo().guard().reading();
+  if (rig_->has_been_ready() || rig_->servo().guard().is_connected())
+    status_.reading = rig_->servo().guard().reading();
   status_.step = rig_->servo().step();
   const bool wakes_watch = coast_time && !coast_time_;
   coast_time_ = coast_time;
@@ -105,6 +106,10 @@ void Laboratory::arm() {
     }
     rig_.emplace(settings_, connect_, trigger_, log_ ? &*log_ : nullptr);
     rig_->servo().checkpoint = [this] {
+      if (const std::lock_guard status_lock(mutex_); rig_->has_been_ready()) {
+        status_.reading = rig_->servo().guard().reading();
+        status_.step = rig_->servo().step();
+      }
       if (holds_ != holds_seen_)
         throw Error(ErrorKind::safety, "The operator has stopped the rig.");
       try {

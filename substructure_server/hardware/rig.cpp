@@ -50,7 +50,7 @@ void Rig::begin_run(double step, const Vector& present) {
   servo_.restart_steps();
   servo_.demands.assign(actuators.size(), {});
   arrival_.velocity = arrival_.acceleration = Vector(actuators.size());
-  is_repeat_ = false;
+  is_repeat_ = has_stepped_ = false;
   if (settings_.motion.mode == MotionSettings::Mode::continuous) {
     drive_ = make_continuous_drive(servo_, settings_.motion);
   } else if (settings_.motion.mode == MotionSettings::Mode::real_time) {
@@ -81,6 +81,9 @@ const Arrival& Rig::step(const Goal& goal, const Command& command) {
     servo_.count_step();
     has_triggered_ = false;
   }
+  // A second start follows an earlier run that was replayed, whose needs are not this one's.
+  const bool starts_again = std::exchange(has_stepped_, command.time_step > 0.0) && !has_stepped_;
+  if (starts_again) servo_.demands.assign(actuators.size(), {});
   goal_ = goal;
   for (std::size_t i = 0; i < actuators.size(); ++i) {
     goal_.target.actuators[i] += actuators[i].controls_force ? tare_[i] : origin_[i];
@@ -152,6 +155,8 @@ void Rig::return_to_zero() {
         if (settings_.channels.actuators[i].controls_force == loads)
           target.actuators[i] = loads ? tare_[i] : home_[i];
       }
+      for (std::size_t i = 0; loads && i < target.inputs.size(); ++i)
+        target.inputs[i] = settings_.channels.inputs[i].resting_value;
       servo_.ramp(target, settings_.motion.ramp_time);
       servo_.settle();
     }

@@ -64,6 +64,7 @@ class Rig {
   Target last_target_;
   Goal goal_;
   Arrival arrival_;
+  bool has_stepped_ = false;
   bool is_repeat_ = false;
   bool has_triggered_ = false;
 };

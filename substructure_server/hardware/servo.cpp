@@ -89,7 +89,7 @@ void Servo::ramp(const Target& target, double least_time) {
       next.actuators[i] =
           std::lerp(start.actuators[i], target.actuators[i], share * share * (3.0 - 2.0 * share));
     }
-    step_to(&next);
+    step_to(next == guard_.command() ? nullptr : &next);
   }
 }
 

@@ -80,6 +80,7 @@ class Session {
 }  // namespace
 
 void serve_session(TcpConnection connection, Site& site) {
+  const HoldingListener watch = connection.end_holds_when_closed();
   Session(std::move(connection), site).run();
 }
 

@@ -47,6 +47,7 @@ class Conversation {
 
   void serve(Element& element, const ConsistentUnits& units) {
     check_header(header_, element.dofs().size());
+    const HoldingListener watch = connection_.end_holds_when_closed();
     const Scaling scaling(units, element.dofs());
     Motion motion = Motion::at_rest(element.dofs().size());
     while (next_request()) {

@@ -272,6 +272,7 @@ TEST_F(Laboratory, ASecondEarthquakeMeetsTheDamagedSpecimenOrItsModel) {
   EXPECT_GT(error("ideal1", "ideal2"), 0.05);
   EXPECT_LT(error("specimen", "ideal2"), 1e-3);  // A specimen is not moved to the corrected motion.
   EXPECT_LT(error("model", "ideal2"), 1e-3);
+  EXPECT_EQ(summary("specimen")["warnings"].size(), 0);
   EXPECT_THAT(run(two_column, "untouched", {"--node", rig, "--after", "ideal1"}).errors,
               HasSubstr("has not been through it"));
 }

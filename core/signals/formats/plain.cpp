@@ -99,6 +99,7 @@ std::vector<Channel> channels_in_columns(Table& table, const Column* time) {
                 "the unit, such as 'time_ms'.",
                 table.file.string(), sampling->step);
   }
+  if (sampling) sampling->keep_short_intervals();
   std::vector<Channel> channels;
   for (Column& column : table.columns) {
     if (&column == time ||

@@ -220,6 +220,18 @@ TEST_F(UdpAdapter, AShortDatagramAFaultOrSilenceFails) {
   EXPECT_THAT(failure(), HasSubstr("within 0.1 s"));
 }
 
+TEST_F(TcpAdapter, AHoldEndsWhenItsClientHasGone) {
+  peer = TcpConnection::dial(listener.address(), patience);
+  const TcpConnection client = listener.accept(patience).value();
+  const HoldingListener watch = client.end_holds_when_closed();
+  report_holding("tripped");
+  peer.reset();
+  const auto hold = [] {
+    for (int i = 0; i < 10'000'000; ++i) report_holding("tripped");
+  };
+  EXPECT_THAT(message_of(hold, ErrorKind::connection), HasSubstr("closed"));
+}
+
 TEST_F(TcpAdapter, TheLabviewServerAnswersOpenFrescoAndUiSimcor) {
   LinearStub stub({matrix({{2000, -1000}, {-1000, 1000}})});
   stub.calls = std::make_shared<LinearStub::Calls>();

@@ -216,15 +216,15 @@ TEST_F(Lab, ContinuousMotionPredictsThenHoldsWhenATargetIsLate) {
   open(lab_settings(one_actuator(", speed = 0.2",
                                  "motion = { mode = 'continuous', ramp_time = 0.1 }\n"
                                  "simulation = { clock = 'wall' }")));
-  for (int step = 0; step <= 3; ++step) step_to(*node, dynamic(step, 0.001 * step, 0.0));
-  while (laboratory->status().reading.displacement[0] < 0.0038 - 1e-12) std::this_thread::yield();
+  for (int step = 0; step <= 1; ++step) step_to(*node, dynamic(step, 0.001 * step, 0.0));
+  while (laboratory->status().reading.displacement[0] < 0.0018 - 1e-12) std::this_thread::yield();
   std::this_thread::sleep_for(std::chrono::milliseconds(50));
   laboratory->hold();
-  EXPECT_NEAR(rig.position, 0.0038, 1e-12);  // Four fifths of the way to where the targets lead.
+  EXPECT_NEAR(rig.position, 0.0018, 1e-12);  // Four fifths of the way to where the targets lead.
   const double last_move = rig.position - rig.moves.end()[-2].actuators[0];
   EXPECT_LT(last_move, 0.2e-4);  // A fifth of the usual.
   laboratory->release();
-  EXPECT_NEAR(step_to(*node, dynamic(4, 0.0035, 0.0)).force[0], 0.35, 1e-12);
+  EXPECT_NEAR(step_to(*node, dynamic(2, 0.0015, 0.0)).force[0], 0.15, 1e-12);
 }
 
 const std::string real_time =
