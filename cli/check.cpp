@@ -58,8 +58,8 @@ int check_node(const CheckArguments& arguments) {
                       {.run_id = new_run_id(), .load = load_node, .embedded = true});
   };
   catch_interrupts();
-  std::cout << name << ": " << describe_node(std::move(open(1).front()), *motion.step)
-            << std::flush;
+  const std::string description = describe_node(std::move(open(1).front()), *motion.step);
+  std::cout << name << ": " << description << std::flush;
   if (!arguments.contract) return 0;
 
   const std::vector<Finding> findings = check_contract(open, motion);

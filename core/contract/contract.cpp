@@ -127,6 +127,7 @@ std::optional<Difference> probe_at_rest(const Reference& reference) {
   const Vector inputs = contract::part_of(reference.history, 0, 1).inputs;
   std::optional<SparseMatrix> nearest;
   Difference difference;
+  std::string at_rest;
   for (const double share : {1e-3, 1e-5, 1e-2, 5e-2}) {
     Subject subject = reference.new_subject();
     const SparseMatrix& given = subject.declared().in_slow_motion().stiffness;
@@ -137,9 +138,11 @@ std::optional<Difference> probe_at_rest(const Reference& reference) {
         probe_stiffness(subject.substructure(), {share * reach, share * reach, inputs});
     nearest = contract::nearest_between(declared, probed, nearest.value_or(probed));
     difference = contract::compare_stiffness(reference.description, declared, *nearest, least);
-    if (difference.share <= stiffness_tolerance) break;
+    if (difference.share <= stiffness_tolerance) return difference;
+    // The nearest may be a secant past yield, which is not what to declare.
+    if (at_rest.empty()) at_rest = difference.place;
   }
-  return difference;
+  return Difference{difference.share, at_rest};
 }
 
 struct Clause {
