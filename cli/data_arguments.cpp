@@ -24,6 +24,7 @@ std::vector<Argument> DataArguments::arguments() {
        "A,B"},
       {"--output", &options_.outputs, "The columns that come out; by default, the forces", "C"},
       {"--units", &options_.units, "For columns whose header gives none", "COLUMN=UNIT,..."},
+      {"--reverse", &options_.reversed, "Outputs whose sign is to be turned", "C"},
       {"--motion", &motion_,
        "deformation (a damper) or base (a tank); needed for a table with an acceleration", "KIND"},
       {"--substructure", &options_.substructure, "Which one, if a run does not mark one specimen",
@@ -33,7 +34,7 @@ std::vector<Argument> DataArguments::arguments() {
 
 std::vector<Recording> DataArguments::read(const ModelLayout* wanted, bool ignore_time) const {
   DataOptions options = options_;
-  for (auto* lists : {&options.inputs, &options.outputs, &options.units})
+  for (auto* lists : {&options.inputs, &options.outputs, &options.units, &options.reversed})
     *lists = split_at_commas(*lists);
   if (motion_) options.base_motion = choice_of("--motion", *motion_, {"deformation", "base"}) == 1;
   options.ignore_time = ignore_time;

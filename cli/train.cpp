@@ -21,6 +21,7 @@ struct TrainArguments {
   std::optional<std::string> recipe;
   std::optional<std::int64_t> seed;
   bool rate_independent = false;
+  bool allow_active = false;
   std::optional<std::int64_t> window;
   std::vector<std::string> layers;
 };
@@ -51,6 +52,11 @@ void report(const Training& training, const std::filesystem::path& file) {
     fmt::print("\n");
   }
   fmt::print("{:<12}{}\n", "written to", file.string());
+  if (!training.model.layout.base_motion && !training.model.rigid_mass.empty()) {
+    spdlog::warn(
+        "M acts on the deformation's acceleration, as an inerter does. The ground does not shake "
+        "it, so if it is the specimen's own mass, that load is missing from a run.");
+  }
   for (const ErrorMeasures& errors : training.model.validation) {
     if (errors.relative_rmse < poor_error) continue;
     spdlog::warn(
@@ -70,6 +76,7 @@ TrainingOptions options_of(const TrainArguments& arguments) {
       return static_cast<std::size_t>(value);
     throw Error(ErrorKind::input, "{} has '{}'; expected a whole number above 0.", option, text);
   };
+  options.allow_active = arguments.allow_active;
   if (arguments.window) options.window = size("--window", std::to_string(*arguments.window));
   for (const std::string& units : split_at_commas(arguments.layers))
     options.layers.push_back(size("--layers", units));
@@ -117,6 +124,8 @@ Subcommand train_command() {
        "NAME"},
       {"--rate-independent", &arguments->rate_independent,
        "Ignore time, as for a slow test of steel"},
+      {"--allow-active", &arguments->allow_active,
+       "Accept a specimen that gives out energy or has a negative stiffness"},
       {"--window", &arguments->window, "How many samples an LSTM takes at each step", "N"},
       {"--layers", &arguments->layers, "The units in each layer of an LSTM", "N,N"},
       {"--seed", &arguments->seed, "The same seed gives the same model; 1 by default", "N"},

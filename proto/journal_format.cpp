@@ -35,6 +35,7 @@ void encode(const JournalHeader::Entry& entry, v1::JournalHeader::Substructure& 
   }
   for (const Signal& input : description.inputs) encode(input, *message.add_inputs());
   for (const Signal& output : description.outputs) encode(output, *message.add_outputs());
+  for (const double mass : description.own_mass) message.add_own_mass(mass);
   message.set_needs_ground_motion(description.needs_ground_motion);
   message.set_measures_motion(description.measures_motion);
   message.set_can_revert(description.can_revert);

@@ -16,6 +16,8 @@ std::optional<JournalHeader::Entry> decode(const v1::JournalHeader::Substructure
                           .measures_motion = message.measures_motion(),
                           .is_hardware = message.is_hardware(),
                           .is_real_time = message.is_real_time()};
+  if (message.own_mass_size() > std::ssize(description.own_mass)) return std::nullopt;
+  std::copy(message.own_mass().begin(), message.own_mass().end(), description.own_mass.begin());
   for (const auto& point : message.points()) {
     description.points.push_back({point.name()});
     for (const std::uint32_t dof : point.dofs()) {

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/names.hpp"
+#include "surrogate/pairing.hpp"
 
 namespace seam {
 namespace {
@@ -144,6 +145,33 @@ void sort_inputs(const ColumnList& inputs, ChosenColumns& columns) {
   }
 }
 
+/// Brings each axis's rates and force into line with its first column. With `is_told`, the user has
+/// given the order, which stands unless the names are certain.
+void pair_columns(const Table& table, bool is_told, ChosenColumns& columns) {
+  ColumnList motions;
+  for (const ChosenColumns::Axis& axis : columns.axes)
+    motions.push_back(*std::ranges::find_if(axis.by_order, std::identity()));
+  if (!order_of_motion(*motions.front())) return;
+  const auto paired = [&](const ColumnList& others) {
+    const std::optional<ColumnList> ordered = in_order_of(motions, others);
+    if (!ordered && !is_told) {
+      refuse_guess(table,
+                   "the names do not follow one order, and leave open which columns go together",
+                   "--inputs and --output, both in the same order");
+    }
+    return ordered.value_or(others);
+  };
+  columns.outputs = paired(columns.outputs);
+  for (const std::size_t order : {1, 2}) {
+    ColumnList rates;
+    for (const ChosenColumns::Axis& axis : columns.axes) {
+      if (axis.by_order[order] != nullptr) rates.push_back(axis.by_order[order]);
+    }
+    rates = paired(rates);
+    for (std::size_t i = 0; i < rates.size(); ++i) columns.axes[i].by_order[order] = rates[i];
+  }
+}
+
 bool is_base_motion(const Table& table, const ChosenColumns& columns, std::optional<bool> told) {
   const auto [displacement, velocity, acceleration] = columns.axes.front().by_order;
   if (acceleration == nullptr) return told.value_or(false);
@@ -196,14 +224,16 @@ ChosenColumns choose_columns(const Table& table, const DataOptions& options,
     return named(table, names.empty() && wanted ? known_names(table, wanted->*signals) : names);
   };
   ChosenColumns columns{.outputs = choose(options.outputs, &ModelLayout::outputs)};
-  if (columns.outputs.empty()) columns.outputs = find_outputs(table);
   ColumnList inputs = choose(options.inputs, &ModelLayout::channels);
+  const bool is_order_told = !inputs.empty() && !columns.outputs.empty();
+  if (columns.outputs.empty()) columns.outputs = find_outputs(table);
   if (inputs.empty()) inputs = find_inputs(table, columns.outputs.size(), wanted);
   for (const Column* input : inputs) {
     if (std::ranges::count(inputs, input) + std::ranges::count(columns.outputs, input) > 1)
       refuse_guess(table, "'" + input->header + "' is used twice", "--inputs and --output");
   }
   sort_inputs(inputs, columns);
+  pair_columns(table, is_order_told, columns);
   if (wanted == nullptr || columns.inputs.size() < wanted->shape().inputs)
     add_constant_controls(table, columns.inputs);
   columns.base_motion = is_base_motion(

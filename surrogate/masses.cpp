@@ -1,78 +1,52 @@
 #include "surrogate/masses.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include "surrogate/dense.hpp"
-#include "surrogate/features.hpp"
+#include "surrogate/passive_fit.hpp"
 
 namespace seam {
 namespace {
 
-constexpr std::size_t rows_per_recording = 2000;
-constexpr std::array damping_ratios = {0.01, 0.06, 0.25};
-
-/// Driven by the base's acceleration, each gives the absolute acceleration of an oscillator's mass.
-std::vector<Feature> oscillators(double frequency) {
-  std::vector<Feature> features;
-  for (double ratio = 0.4; ratio < 6.0; ratio *= 1.06) {
-    for (const double shape : damping_ratios)
-      features.push_back({Operator::swing, 0, {}, 1.0 / (ratio * frequency), shape});
-  }
-  return features;
-}
-
-/// Rows of the base's acceleration, each oscillator's, and the force.
-Dense regressors(const Recording& recording, std::size_t axis, const std::vector<Feature>& swings) {
-  const ModelLayout& layout = recording.layout;
-  const std::size_t stride = 1 + recording.rows() / rows_per_recording;
-  Dense rows((recording.rows() + stride - 1) / stride, swings.size() + 2);
-  const double weight = 1.0 / std::sqrt(static_cast<double>(rows.rows()));
-  FeatureBank bank(swings);
-  Vector values(swings.size());
-  bank.advance(std::array{0.0}, 0.0, values);
-  for (std::size_t row = 0; row < recording.rows(); ++row) {
-    const double* reading = &recording.readings[row * layout.reading_size()];
-    const std::array base = {reading[Shape::acceleration(axis)] + reading[layout.ground(axis)]};
-    bank.advance(base, recording.step, values);
-    if (row % stride != 0) continue;
-    rows(row / stride, 0) = weight * base[0];
-    for (std::size_t j = 0; j < values.size(); ++j) rows(row / stride, 1 + j) = weight * values[j];
-    rows(row / stride, rows.columns() - 1) =
-        weight * recording.outputs[row * layout.outputs.size() + axis];
-  }
-  return rows;
-}
-
-/// Least squares with no negative unknown, by coordinate descent.
-Vector solve_non_negative(const Dense& gram) {
-  const std::size_t size = gram.rows() - 1;
-  Vector solution(size);
-  for (int sweep = 0; sweep < 3000; ++sweep) {
-    for (std::size_t i = 0; i < size && gram(i, i) > 0.0; ++i) {
-      double slope = gram(size, i);
-      for (std::size_t j = 0; j < size; ++j)
-        slope -= gram(std::max(i, j), std::min(i, j)) * solution[j];
-      solution[i] = std::max(0.0, solution[i] + slope / gram(i, i));
-    }
-  }
-  return solution;
+/// Links can make up part of what the grid of oscillators misses of a tuned mass. So they count
+/// only if they explain much of the force, or nearly all that is left of it.
+bool needs_links(const PassiveFit& fit) {
+  const double with = fit.solve({}).misfit;
+  const double without = fit.solve({.links = false}).misfit;
+  return without - with > (with < 0.1 * without ? 0.003 : 0.15);
 }
 
 }  // namespace
 
 Masses identify_masses(const std::vector<Recording>& recordings, std::size_t axis,
                        double frequency) {
-  const std::vector<Feature> swings = oscillators(frequency);
-  Dense gram(swings.size() + 2, swings.size() + 2);
-  for (const Recording& recording : recordings) add_gram(regressors(recording, axis, swings), gram);
-  const Vector masses = solve_non_negative(gram);
+  const Vector masses = PassiveFit(recordings, axis, {frequency}).solve({}).masses;
   const double whole = std::reduce(masses.begin(), masses.end());
   double least_damped = 0.0;
-  for (std::size_t i = 1; i < masses.size(); i += damping_ratios.size()) least_damped += masses[i];
-  printf("step light %g\n", least_damped / whole);
+  for (std::size_t i = 1; i < masses.size(); i += PassiveFit::damping_ratios.size())
+    least_damped += masses[i];
   return {whole, masses.front() > 0.08 * whole ? masses.front() : 0.0, least_damped > 0.12 * whole};
+}
+
+double identify_inertia(const std::vector<Recording>& recordings, std::size_t axis) {
+  if (!recordings.front().layout.has_acceleration(axis)) return 0.0;
+  const PassiveFit fit(recordings, axis, {.links = true});
+  const PassiveFit::Solution with_mass = fit.solve({});
+  const double without = fit.solve({.mass = false}).misfit;
+  const bool is_clear = without - with_mass.misfit > std::max(0.5 * without, 1e-4);
+  return is_clear ? with_mass.masses.front() : 0.0;
+}
+
+bool resists_deformation(const Recording& recording) {
+  const std::span<const Recording> recordings(&recording, 1);
+  const double frequency = force_frequency(recordings);
+  const std::vector<Dof> dofs = dofs_of(recording.layout.points);
+  for (std::size_t axis = 0; axis < dofs.size(); ++axis) {
+    // A base's moment comes mostly from its translation, which the fit of one axis does not see.
+    if (is_rotation(dofs[axis]) && !std::ranges::all_of(dofs, is_rotation)) continue;
+    if (needs_links(PassiveFit(recordings, axis, {frequency, true}))) return true;
+  }
+  return false;
 }
 
 }  // namespace seam

@@ -15,4 +15,12 @@ struct Masses {
 Masses identify_masses(const std::vector<Recording>& recordings, std::size_t axis,
                        double frequency);
 
+/// The mass m in a force f(deformation) + m a. It is 0 unless the data give the acceleration, and
+/// springs, sliders and dashpots fit clearly better with it.
+double identify_inertia(const std::vector<Recording>& recordings, std::size_t axis);
+
+/// Whether a run, read as base motion, has a force that masses riding on its points cannot explain
+/// and links to the ground, or between the points, can.
+bool resists_deformation(const Recording& recording);
+
 }  // namespace seam

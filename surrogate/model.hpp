@@ -26,8 +26,9 @@ struct TrainedModel {
   TrainingOptions options;
   std::vector<std::string> sources;
   std::shared_ptr<const Predictor> predictor;  ///< At rest.
-  /// For base motion, at each DOF: all the mass, and the part of it that moves with the base. The
-  /// predictor gives the force without that part's inertia. Otherwise empty.
+  /// At each DOF: all the mass that the ground shakes, which is 0 for a deformation, and the mass
+  /// that follows the motion rigidly. The predictor gives the force without the latter's inertia.
+  /// Both are empty for a deformation that shows no inertia.
   Vector whole_mass;
   Vector rigid_mass;
   Experience experience;

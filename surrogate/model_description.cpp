@@ -45,6 +45,8 @@ std::string describe_model(const TrainedModel& model) {
                      fmt::join(stiffness.diagonal(), " "), fmt::join(damping.diagonal(), " "),
                      fmt::join(mass.diagonal(), " ")));
   }
+  if (layout.base_motion && !model.rigid_mass.empty())
+    line("", fmt::format("of that M, {:.4g} is rigid", fmt::join(model.rigid_mass, " ")));
   for (std::size_t i = 0; i < model.validation.size(); ++i) {
     line(i == 0 ? "validation" : "",
          fmt::format("{}: RMSE {:.3g} {}, relative RMSE {:.3g}%", layout.outputs[i].name,

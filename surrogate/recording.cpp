@@ -30,16 +30,28 @@ std::string describe_kind(const ModelLayout& layout) {
                      layout.has_time ? "" : ", without time");
 }
 
+void reverse_output(Recording& recording, const std::string& name) {
+  const std::vector<std::string> names = names_of(recording.layout.outputs);
+  const auto output = find_name(names, name);
+  if (!output) {
+    throw Error(ErrorKind::input, "--reverse has '{}'; expected an output of {}: {}.", name,
+                recording.source, list_names(names));
+  }
+  for (std::size_t i = *output; i < recording.outputs.size(); i += names.size())
+    recording.outputs[i] = -recording.outputs[i];
+}
+
 }  // namespace
 
 Recording read_recording(const std::filesystem::path& source, const DataOptions& options,
                          const ModelLayout* wanted) {
   std::error_code ignored;
   Recording recording = std::filesystem::is_directory(source, ignored)
-                            ? read_run_recording(source, options)
+                            ? read_run_recording(source, options, wanted)
                             : read_table_recording(source, options, wanted);
   if (recording.rows() == 0)
     throw Error(ErrorKind::input, "{} holds no steps. Give a test that ran.", recording.source);
+  for (const std::string& name : options.reversed) reverse_output(recording, name);
   ModelLayout& layout = recording.layout;
   if (options.ignore_time || (wanted != nullptr && !wanted->has_time)) layout.has_time = false;
   if (!layout.has_time) recording.step = 0.0;
@@ -68,8 +80,15 @@ std::string summarise(const ModelLayout& layout) {
 
 std::string channel_name(const ModelLayout& layout, std::size_t channel) {
   if (!layout.channels[channel].name.empty()) return layout.channels[channel].name;
-  const std::string what = std::array{"displacement", "velocity", "acceleration"}[channel % 3];
-  return layout.axes == 1 ? what : fmt::format("{} of axis {}", what, channel / 3 + 1);
+  std::string what = std::array{"displacement", "velocity", "acceleration"}[channel % 3];
+  if (layout.axes == 1) return what;
+  std::size_t axis = 0;
+  for (const Point& point : layout.points) {
+    for (const Dof dof : point.dofs) {
+      if (axis++ == channel / 3) return fmt::format("{} of {} {}", what, point.name, name_of(dof));
+    }
+  }
+  return fmt::format("{} of axis {}", what, channel / 3 + 1);
 }
 
 void add_axis(Dimension dimension, std::vector<Signal>& channels) {

@@ -29,6 +29,14 @@ struct ModelLayout {
   /// to the ground, followed by the ground's acceleration along each axis.
   std::size_t reading_size() const { return channels.size() + axes; }
   std::size_t ground(std::size_t axis) const { return channels.size() + axis; }
+  /// Whether the data gave the acceleration itself.
+  bool has_acceleration(std::size_t axis) const {
+    return has_time && !channels[Shape::acceleration(axis)].name.empty();
+  }
+  /// Absolute for a base, and relative for a deformation.
+  double felt_acceleration(std::span<const double> reading, std::size_t axis) const {
+    return reading[Shape::acceleration(axis)] + (base_motion ? reading[ground(axis)] : 0.0);
+  }
 };
 
 /// One test of a specimen, evenly sampled, in SI units.
@@ -50,6 +58,7 @@ struct DataOptions {
   std::optional<bool> base_motion;
   bool ignore_time = false;
   std::optional<std::string> substructure;  ///< Of a run.
+  std::vector<std::string> reversed;        ///< Outputs whose sign is to be turned.
 };
 
 /// Reads a table, or the folder of a run. With `wanted`, the recording has that layout, even if its

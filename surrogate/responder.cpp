@@ -83,8 +83,8 @@ Vector Responder::play(std::span<const double> readings, double first_step, doub
 void add_rigid_inertia(const TrainedModel& model, std::span<const double> reading, double factor,
                        std::span<double> outputs) {
   for (std::size_t axis = 0; axis < model.rigid_mass.size(); ++axis) {
-    outputs[axis] += factor * model.rigid_mass[axis] *
-                     (reading[Shape::acceleration(axis)] + reading[model.layout.ground(axis)]);
+    outputs[axis] +=
+        factor * model.rigid_mass[axis] * model.layout.felt_acceleration(reading, axis);
   }
 }
 
@@ -101,9 +101,11 @@ Matrices linearise(const TrainedModel& model, double time_step) {
   const bool moves = time_step > 0.0 && layout.has_time;
   if (moves) responder.advance(reading, time_step, no_force);
   const SparseMatrix zero(layout.axes, layout.axes);
+  const SparseMatrix still_damping = layout.has_time ? SparseMatrix() : zero;
   return {derivatives(model, responder, reading, 0, time_step),
-          moves ? derivatives(model, responder, reading, 1, time_step) : zero,
-          zero + SparseMatrix::diagonal(time_step > 0.0 ? model.rigid_mass : model.whole_mass)};
+          moves ? derivatives(model, responder, reading, 1, time_step) : still_damping,
+          zero + SparseMatrix::diagonal(time_step > 0.0 || !layout.base_motion ? model.rigid_mass
+                                                                               : model.whole_mass)};
 }
 
 }  // namespace seam

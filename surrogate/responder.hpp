@@ -34,8 +34,8 @@ void add_rigid_inertia(const TrainedModel& model, std::span<const double> readin
                        std::span<double> outputs);
 
 /// How the force of a model with points follows the motion, at rest, with its inputs in the middle
-/// of their ranges. With a time step of 0, in slow motion. Made symmetric, and never negative on
-/// the diagonal.
+/// of their ranges. With a time step of 0, in slow motion, where the damping is not known. Made
+/// symmetric, and never negative on the diagonal.
 Matrices linearise(const TrainedModel& model, double time_step);
 
 }  // namespace seam

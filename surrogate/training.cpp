@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "surrogate/bandwidth.hpp"
+#include "surrogate/force_sign.hpp"
 #include "surrogate/lssvm/training.hpp"
 #include "surrogate/lstm/lstm.hpp"
 #include "surrogate/masses.hpp"
@@ -81,6 +82,15 @@ void check_variety(const TrainingSet& set, const ModelLayout& layout) {
               summarise(layout));
 }
 
+void find_inertia(const std::vector<Recording>& recordings, TrainedModel& model) {
+  Vector masses;
+  for (std::size_t axis = 0; axis < dofs_of(model.layout.points).size(); ++axis)
+    masses.push_back(identify_inertia(recordings, axis));
+  if (peak_of(masses) == 0.0) return;
+  model.whole_mass = Vector(masses.size());
+  model.rigid_mass = std::move(masses);
+}
+
 /// Settles all of the model but its predictor, and returns what is left for that to learn.
 TrainingSet prepare(const std::vector<Recording>& recordings, TrainedModel& model) {
   const ModelLayout& layout = model.layout;
@@ -104,6 +114,8 @@ TrainingSet prepare(const std::vector<Recording>& recordings, TrainedModel& mode
     // What rings is harder to remember than to resolve, so it gets only about 20 steps a cycle.
     if (set.rings && !model.options.paper_recipe)
       model.pace.step *= std::max(1.0, std::round(0.3 / (frequency * model.pace.step)));
+  } else {
+    find_inertia(recordings, model);
   }
   model.conditioning.smoothing = model.pace.step / 2.0;
   for (std::size_t i = 0; i < recordings.size(); ++i) {
@@ -194,6 +206,7 @@ TrainedModel trained(TrainedModel model, Family family, const TrainingSet& set,
 Training train(std::vector<Recording> recordings, std::optional<Family> family,
                const TrainingOptions& options) {
   check_sizes(recordings);
+  if (!options.allow_active) check_force_signs(recordings);
   for (Recording& recording : recordings) {
     if (recording.layout.has_time) continue;
     if (Recording moving = without_standstills(recording); moving.rows() >= fewest_rows)

@@ -49,6 +49,7 @@ struct TrainingOptions {
   std::uint64_t seed = 1;
   std::size_t window = 0;           ///< Of an LSTM, in samples; 0 for the recipe's.
   std::vector<std::size_t> layers;  ///< The units in each of its layers; empty for the recipe's.
+  bool allow_active = false;  ///< The forces' signs are right, though the specimen is not passive.
 };
 
 }  // namespace seam

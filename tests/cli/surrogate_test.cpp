@@ -96,6 +96,35 @@ TEST(Surrogate, AModelOfBaseMotionIsStableAndRightInTheLoop) {
   }
 }
 
+TEST(Surrogate, ARunShowsWhetherASpecimenWithMassRidesOnABaseOrIsDeformed) {
+  const auto train_on_run = [](const std::string& load, std::vector<std::string> arguments) {
+    const Scratch scratch;
+    succeed({"run", roof_with(load, scratch), "--step", "0.01", "--embedded", "--out", "run"},
+            scratch);
+    arguments.insert(arguments.begin(), {"train", "run", "--substructure", "load", "--model",
+                                         "lssvm", "--out", "load.model"});
+    return run_seam(arguments, scratch.path());
+  };
+  const auto column = [](double mass) {
+    return fmt::format(R"(kind = "structure"
+      dofs = ["ux"]
+      interface = ["top"]
+      point = [{{ name = "top", mass = {} }}]
+      spring = [{{ between = ["ground", "top"], dof = "ux", stiffness = 5e5 }}])",
+                       mass);
+  };
+  const Outcome light = train_on_run(column(2.0), {});
+  EXPECT_THAT(light.output, HasSubstr("deformation"));
+  EXPECT_THAT(light.errors, HasSubstr("leaves out the specimen's own mass of 2 kg"));
+  EXPECT_THAT(train_on_run(column(300.0), {}).errors, HasSubstr("Move that mass"));
+  EXPECT_THAT(train_on_run(column(2.0), {"--motion", "base"}).errors,
+              HasSubstr("follows its deformation"));
+  const std::string tuned =
+      "kind = 'tuned-mass'\nmass = 100\nstiffness = 14000\ndamping_ratio = 0.1\n";
+  EXPECT_THAT(train_on_run(tuned, {"--motion", "deformation"}).errors,
+              HasSubstr("follows the absolute motion of its base"));
+}
+
 TEST(Surrogate, EvaluateGivesTheErrorOverAllTablesInSiUnits) {
   const Scratch scratch;
   train_on(scratch, table_of(viscoelastic()));

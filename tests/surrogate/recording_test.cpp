@@ -1,10 +1,13 @@
 #include "surrogate/recording.hpp"
 
+#include "core/names.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/paths.hpp"
 
 namespace seam::testing {
 namespace {
+
+using ::testing::ElementsAre;
 
 Recording read(const std::string& text, const DataOptions& options = {},
                const ModelLayout* wanted = nullptr) {
@@ -73,6 +76,22 @@ TEST(Recording, TakesPointsAndDofsFromTheNames) {
   ASSERT_EQ(points.size(), 1);
   EXPECT_EQ(points[0].name, "top");
   EXPECT_EQ(points[0].dofs, (std::vector{Dof::uy, Dof::rx}));
+}
+
+TEST(Recording, PairsEachMotionWithItsForceByNameAndUnit) {
+  const auto paired = [](const std::string& header, const DataOptions& options = {}) {
+    return names_of(read(header + "\n0,0,0,0\n1,1,1,1\n", options).layout.outputs);
+  };
+  EXPECT_THAT(paired("top_ux_u_m,top_uy_u_m,top_uy_force_N,top_ux_force_N"),
+              ElementsAre("top_ux_force", "top_uy_force"));
+  EXPECT_THAT(paired("dx_mm,dy_mm,Fy_kN,Fx_kN"), ElementsAre("Fx", "Fy"));
+  EXPECT_THAT(paired("left_u_m,right_u_m,right_f_N,left_f_N"), ElementsAre("left_f", "right_f"));
+  EXPECT_THAT(paired("disp_mm,turn_mrad,moment_kNm,shear_kN"), ElementsAre("shear", "moment"));
+  EXPECT_THAT(paired("ch1_mm,ch2_mm,ch4_kN,ch3_kN"), ElementsAre("ch4", "ch3"));
+  const std::string unclear = "lvdt2_mm,lvdt3_mm,cell1_kN,cell2_kN";
+  EXPECT_THAT(message_of([&] { paired(unclear); }), HasSubstr("in the same order"));
+  EXPECT_THAT(paired(unclear, {{"lvdt2", "lvdt3"}, {"cell1", "cell2"}}),
+              ElementsAre("cell1", "cell2"));
 }
 
 TEST(Recording, OfStressAndStrainHasNoTimeAndIsNoNode) {

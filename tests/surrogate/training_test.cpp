@@ -123,6 +123,45 @@ TEST(Training, WeighsFilesEquallyHoweverManyRowsTheyHave) {
   EXPECT_NEAR(evaluation.by_recording[1].errors.rmse, 100.0, 15.0);
 }
 
+TEST(Training, DeclaresTheInertiaOfADeformation) {
+  std::string table = "time_s,x_m,v_m_s,a_m_s2,force_N\n";
+  for (double t = 0.0; t < 15.0; t += 0.01) {
+    const double u = Wave{}.displacement(t);
+    const double v = Wave{}.velocity(t);
+    const double a = Wave{}.acceleration(t);
+    table += fmt::format("{},{},{},{},{}\n", t, u, v, a, 2e5 * u + 8000.0 * v + 1500.0 * a);
+  }
+  const Scratch scratch;
+  const Recording test = read_recording(scratch.write("test.csv", table), {.base_motion = false});
+  const TrainedModel model = train({test}, Family::lssvm, {}).model;
+  // What the linear fit misses of the mass, the lags of the velocity make up, and that shows in C.
+  EXPECT_NEAR(model.initial.mass.diagonal()[0], 1500.0, 15.0);
+  EXPECT_NEAR(model.initial.stiffness.diagonal()[0], 2e5, 2000.0);
+  EXPECT_NEAR(model.initial.damping.diagonal()[0], 8000.0, 800.0);
+  const auto node = started(scratch.write("test.model", encode_model(model)));
+  History history = history_of({0.013, 0.83}, 0.003, 8.0);
+  Vector expected =
+      forces_of([](double u, double v, double) { return 2e5 * u + 8000.0 * v; }, history);
+  add_scaled(expected, 1500.0, history.motion.acceleration);
+  std::ranges::fill(history.ground_acceleration, 1.0);
+  EXPECT_LT(measure_error(node->play(history).force, expected).relative_rmse, 0.002);
+}
+
+TEST(Training, RefusesAReversedLoadCellUntilItIsTurnedOrVouchedFor) {
+  const Device spring = [](double u, double, double) { return 1e5 * u; };
+  const Device dashpot = [](double, double v, double) { return 8000.0 * v; };
+  for (const Device& device : {spring, dashpot}) {
+    const Scratch scratch;
+    const std::string table = table_of(
+        [&](double u, double v, double step) { return 300.0 - device(u, v, step); }, {}, 0.05);
+    EXPECT_THAT(message_of([&] { train_on(scratch, table); }), HasSubstr("--reverse \"force\""));
+    const Recording turned = read_recording(scratch / "test.csv", {.reversed = {"force"}});
+    EXPECT_EQ(turned.outputs[0], -300.0 + device(0.0, Wave{}.velocity(0.0), 0.0));
+    EXPECT_NO_THROW(train({turned}, Family::lssvm, {}));
+    EXPECT_NO_THROW(train_on(scratch, table, Family::lssvm, {.allow_active = true}));
+  }
+}
+
 TEST(Evaluation, CanLeaveTheStartOfATableUnscored) {
   const Scratch scratch;
   const TrainedModel model = load_model(train_on(scratch, table_of(viscoelastic())));
