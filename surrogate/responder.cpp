@@ -5,6 +5,18 @@
 namespace seam {
 namespace {
 
+/// A typical change of a deformation's velocity in one step; 0 if that is not known. An integrator
+/// corrects the force over such a change, so the secant across it serves better than a steep slope
+/// at rest, such as a fluid damper's.
+double typical_change(const TrainedModel& model, const TrainedRange& velocity, double time_step) {
+  const std::vector<TrainedRange>& ranges = model.experience.ranges;
+  const auto stroke = std::ranges::find(ranges, velocity.index - 1, &TrainedRange::index);
+  if (stroke == ranges.end() || stroke->greatest == stroke->least) return 0.0;
+  const double width = velocity.greatest - velocity.least;
+  const double frequency = width / (stroke->greatest - stroke->least);
+  return width * std::min(0.05, 0.15 * frequency * time_step);
+}
+
 /// The derivatives by the displacement (order 0) or the velocity (1). For a step they are taken
 /// over a small part of the range, since the tangent itself may be only a wrinkle of the fit.
 SparseMatrix derivatives(const TrainedModel& model, Responder& responder, Vector reading,
@@ -17,7 +29,10 @@ SparseMatrix derivatives(const TrainedModel& model, Responder& responder, Vector
     if (range.index >= 3 * size || range.index % 3 != order) continue;
     double nudge = share_of_range * (range.greatest - range.least + range.margin);
     // In one step, a velocity cannot change by much without an acceleration far out of range.
-    if (order == 1) nudge *= std::min(1.0, time_step / model.pace.step);
+    if (order == 1) {
+      nudge = std::max(nudge * std::min(1.0, time_step / model.pace.step),
+                       typical_change(model, range, time_step));
+    }
     for (const double side : {-nudge, nudge}) {
       reading[range.index] = side;
       responder.predict(reading, time_step, force);

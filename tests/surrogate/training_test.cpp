@@ -147,6 +147,18 @@ TEST(Training, DeclaresTheInertiaOfADeformation) {
   EXPECT_LT(measure_error(node->play(history).force, expected).relative_rmse, 0.002);
 }
 
+TEST(Training, AFluidDamperDeclaresItsSecantOverAStep) {
+  const Device fluid = [](double, double v, double) {
+    return std::copysign(1e4 * std::pow(std::abs(v), 0.35), v);
+  };
+  const Scratch scratch;
+  const auto node = load_surrogate(train_on(scratch, table_of(fluid, {}, 0.02, 10.0)))();
+  // In 20 ms the velocity changes by 2 to 15 mm/s, and the secant is 1e4 / v^0.65.
+  const double damping = node->start({0.02}).step.damping.diagonal()[0];
+  EXPECT_GT(damping, 1e4 / std::pow(0.015, 0.65));
+  EXPECT_LT(damping, 1e4 / std::pow(0.002, 0.65));
+}
+
 TEST(Training, RefusesAReversedLoadCellUntilItIsTurnedOrVouchedFor) {
   const Device spring = [](double u, double, double) { return 1e5 * u; };
   const Device dashpot = [](double, double v, double) { return 8000.0 * v; };
