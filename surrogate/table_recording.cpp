@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "core/error.hpp"
+#include "core/signals/error_measures.hpp"
 #include "core/signals/sampling.hpp"
 #include "surrogate/columns.hpp"
 #include "surrogate/recording_readers.hpp"
@@ -25,6 +28,22 @@ ModelLayout layout_of(const ChosenColumns& columns, bool has_time) {
   return layout;
 }
 
+/// A slow test measures its specimen at a standstill: it moves, and yet every rate given is 0.
+bool is_slow_test(const ChosenColumns& columns) {
+  bool moves = false;
+  bool has_rates = false;
+  for (const ChosenColumns::Axis& axis : columns.axes) {
+    if (const Column* u = axis.by_order[0])
+      moves =
+          moves || std::ranges::adjacent_find(u->values, std::not_equal_to()) != u->values.end();
+    for (const Column* rate : {axis.by_order[1], axis.by_order[2]}) {
+      if (rate != nullptr && peak_of(rate->values) > 0.0) return false;
+      has_rates = has_rates || rate != nullptr;
+    }
+  }
+  return moves && has_rates && !columns.base_motion;
+}
+
 }  // namespace
 
 Recording read_table_recording(const std::filesystem::path& file, const DataOptions& options,
@@ -32,7 +51,7 @@ Recording read_table_recording(const std::filesystem::path& file, const DataOpti
   Table table = read_table(file);
   apply_units(table, options.units);
   const ChosenColumns columns = choose_columns(table, options, wanted);
-  const Column* time = options.ignore_time ? nullptr : table.time();
+  const Column* time = options.ignore_time || is_slow_test(columns) ? nullptr : table.time();
   const Sampling sampling = time != nullptr ? sampling_of(table, *time) : Sampling{};
   Recording recording{file.string(), layout_of(columns, time != nullptr), sampling.step};
   const ModelLayout& layout = recording.layout;

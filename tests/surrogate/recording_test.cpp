@@ -94,6 +94,11 @@ TEST(Recording, PairsEachMotionWithItsForceByNameAndUnit) {
               ElementsAre("cell1", "cell2"));
 }
 
+TEST(Recording, OfASlowTestWhoseVelocityIsAlwaysZeroHasNoTime) {
+  EXPECT_FALSE(read("t,x_mm,v_m_s,force_N\n0,0,0,0\n1,2,0,3\n").layout.has_time);
+  EXPECT_TRUE(read("t,x_mm,v_m_s,force_N\n0,0,0,0\n1,2,1,3\n").layout.has_time);
+}
+
 TEST(Recording, OfStressAndStrainHasNoTimeAndIsNoNode) {
   const ModelLayout layout = read("step,strain_mm_per_mm,stress_MPa\n0,0,0\n1,0.001,200\n").layout;
   EXPECT_FALSE(layout.has_time);
