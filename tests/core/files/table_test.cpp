@@ -41,8 +41,8 @@ TEST(Table, ReadsTheSameNumbersHoweverTheyAreSaved) {
            "Elapsed time   Force\n(ms)  (N)\n-----  ----\n0  1500\n10  -2250\n20  3000\nThe end\n",
            "\"Time in s\",\"Force in kN\"\n\"0\",\"1,5\"\n\"0,01\",\"-2,25\"\n\"0,02\",\"3\"\n",
            "sep=;\nt/s;force/kN;\n0;1.5;\n0.01;−2.25;\n0.02;3;\n",
-           "date,time_s,force_kN,note\n2024-05-03,0,1.5,start\n2024-05-03,0.01,-2.25,\n2024-05-03,"
-           "0.02,3,\n",
+           ("date,time_s,force_kN,note\n2024-05-03,0,1.5,start\n2024-05-03,0.01,-2.25,\n2024-05-03,"
+            "0.02,3,\n"),
            "3,0.01\ntime_s,force_kN\n0,1.5\n0.01,-2.25\n# paused\ntime_s,force_kN\n0.02,3\n",
        }) {
     SCOPED_TRACE(text);
