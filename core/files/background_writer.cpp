@@ -12,10 +12,12 @@ constexpr std::size_t batches_in_ring = 8;
 }  // namespace
 
 BackgroundWriter::BackgroundWriter(std::size_t row_width,
-                                   std::function<void(std::span<const double>)> write)
+                                   std::function<void(std::span<const double>)> write,
+                                   std::size_t most_rows)
     : row_width_(row_width),
-      batch_rows_(std::max<std::size_t>(batch_values / row_width, 1)),
-      capacity_(batch_rows_ * batches_in_ring),
+      batch_rows_(
+          std::clamp<std::size_t>(batch_values / row_width, 1, most_rows / batches_in_ring + 1)),
+      capacity_(row_width > batch_values ? 2 : batch_rows_ * batches_in_ring),
       ring_(capacity_ * row_width),
       write_(std::move(write)),
       thread_([this] { write_until_finished(); }) {}

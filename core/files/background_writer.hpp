@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <exception>
 #include <functional>
+#include <limits>
 #include <mutex>
 #include <span>
 #include <thread>
@@ -17,8 +18,9 @@ class BackgroundWriter {
  public:
   static constexpr std::chrono::milliseconds longest_wait{100};
 
-  /// `write` gets whole rows, in order.
-  BackgroundWriter(std::size_t row_width, std::function<void(std::span<const double>)> write);
+  /// `write` gets whole rows, in order. If few will come, `most_rows` keeps the ring small.
+  BackgroundWriter(std::size_t row_width, std::function<void(std::span<const double>)> write,
+                   std::size_t most_rows = std::numeric_limits<std::size_t>::max());
   BackgroundWriter(const BackgroundWriter&) = delete;
   BackgroundWriter& operator=(const BackgroundWriter&) = delete;
   ~BackgroundWriter();

@@ -251,6 +251,11 @@ Field Field::at(std::string_view key) const {
   return *std::move(found);
 }
 
+void Field::forget(std::string_view key) {
+  const std::optional<Field> found = find(key);
+  if (found) const_cast<toml::table*>(as_node(node_).as_table())->erase(found->key());
+}
+
 std::vector<Field> Field::items(std::string_view key) const {
   const std::optional<Field> list = find(key);
   return list ? list->items() : std::vector<Field>{};

@@ -67,6 +67,8 @@ class Field {
   std::vector<Field> items(std::string_view key) const;
   /// Every value of a table, in the file's order.
   std::vector<Field> entries() const;
+  /// Frees the values under `key`, of which no Field may be left. A list takes 800 bytes a table.
+  void forget(std::string_view key);
 
  private:
   struct Document;
