@@ -50,6 +50,7 @@ struct Description {
   bool is_real_time = false;     ///< It moves at full speed, and its answers pace the run.
   bool is_simulated = false;     ///< The hardware is a simulation.
   bool can_rehearse = false;
+  bool can_rehearse_motion = false;  ///< With no model of the specimen; see Setup.
   /// What it must stay within, for people to read, such as "stroke of jack" or "trained velocity".
   std::vector<std::string> limits;
   double step_duration = 0.0;  ///< The least wall time of a step, such as a rig's ramp and hold.
@@ -82,6 +83,9 @@ struct Setup {
   /// Hardware must not move: a stand-in answers, and the remarks say what the test would need.
   /// Only for hardware that can rehearse.
   bool rehearsal = false;
+  /// The rehearsal's stand-in resists nothing, so only the motion is judged against the limits.
+  /// Only for hardware that can rehearse motion.
+  bool motion_alone = false;
   /// For hardware that an earlier run has left displaced: the displacement that its present place
   /// stands for. Empty for zero.
   Vector present_displacement;
