@@ -67,6 +67,13 @@ SparseMatrix SparseMatrix::diagonal(std::span<const double> values) {
   return {values.size(), values.size(), std::move(entries)};
 }
 
+SparseMatrix SparseMatrix::selection(std::span<const int> indices, std::size_t size) {
+  std::vector<Entry> entries;
+  entries.reserve(indices.size());
+  for (int i = 0; i < std::ssize(indices); ++i) entries.push_back({i, indices[i], 1.0});
+  return {indices.size(), size, std::move(entries)};
+}
+
 bool SparseMatrix::is_symmetric() const {
   const Vector scale = diagonal();
   const std::vector<Entry>& all = entries();

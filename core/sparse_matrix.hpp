@@ -24,6 +24,8 @@ class SparseMatrix {
   /// within the matrix.
   SparseMatrix(std::size_t rows, std::size_t columns, std::vector<Entry> entries = {});
   static SparseMatrix diagonal(std::span<const double> values);
+  /// Picks the values at `indices`, in that order, out of a vector of `size`.
+  static SparseMatrix selection(std::span<const int> indices, std::size_t size);
 
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }

@@ -1,18 +1,11 @@
+// The way of a step through an assembly. Its matrices are in assembly_matrices.cpp.
+
 #include "core/dynamics/assembly.hpp"
 
 #include "core/dynamics/vectors.hpp"
 
 namespace seam {
 namespace {
-
-using Entries = std::vector<SparseMatrix::Entry>;
-
-/// Picks `dofs` out of a vector of `size`.
-SparseMatrix selection(const std::vector<int>& dofs, std::size_t size) {
-  Entries entries;
-  for (int i = 0; i < std::ssize(dofs); ++i) entries.push_back({i, dofs[i], 1.0});
-  return {dofs.size(), size, std::move(entries)};
-}
 
 // Three products in one pass, since finding the entries costs more than the arithmetic.
 void map_motion(const SparseMatrix& map, const Motion& from, Motion& to) {
@@ -33,65 +26,11 @@ void map_motion(const SparseMatrix& map, const Motion& from, Motion& to) {
   }
 }
 
-/// Stacks one of each member's matrices, as the derivative of the attached forces.
-template <typename Pick>
-SparseMatrix stack(const std::vector<Assembly::Member>& members, std::size_t forces,
-                   std::size_t dofs, Pick pick) {
-  Entries entries;
-  for (const Assembly::Member& member : members) {
-    const SparseMatrix own = member.part.placement.force_map * pick(member) * member.from_structure;
-    for (const auto& [row, column, value] : own.entries()) {
-      entries.push_back({row + static_cast<int>(member.first_force), column, value});
-    }
-  }
-  return {forces, dofs, std::move(entries)};
-}
-
-template <typename Pick>
-Matrices stack_all(const std::vector<Assembly::Member>& members, std::size_t forces,
-                   std::size_t dofs, Pick pick) {
-  Matrices stacked;
-  for (const auto matrix : {&Matrices::stiffness, &Matrices::damping, &Matrices::mass}) {
-    stacked.*matrix =
-        stack(members, forces, dofs, [&](const auto& member) { return pick(member).*matrix; });
-  }
-  return stacked;
-}
-
-Matrices sum_at_dofs(const Matrices& stacked, const std::vector<int>& dofs, std::size_t size) {
-  const SparseMatrix sum = selection(dofs, size).transposed();
-  return {sum * stacked.stiffness, sum * stacked.damping, sum * stacked.mass};
-}
-
-void settle_stiffness(Assembly::Member& member) {
-  const Part& part = member.part;
-  Declaration& declared = member.declared;
-  if (part.stiffness) {
-    declared.step.stiffness = *part.stiffness;
-    if (declared.slow) declared.slow->stiffness = *part.stiffness;
-    return;
-  }
-  const bool is_unknown = declared.step.stiffness.rows() == 0;
-  if (!part.probe || !(is_unknown || part.always_probe)) return;
-  const SparseMatrix probed =
-      part.probed ? *part.probed : probe_stiffness(*part.substructure, *part.probe);
-  if (!part.probed) member.probing_moves = probing_moves(part.substructure->describe());
-  member.was_probed = true;
-  // A probe is slow, and so does not see the spring between the interface and an inner mass.
-  if (declared.slow) declared.slow->stiffness = probed;
-  if (!declared.slow || is_unknown) declared.step.stiffness = probed;
-}
-
 }  // namespace
 
 Placement Placement::direct(std::vector<int> dofs) {
   const SparseMatrix identity = SparseMatrix::diagonal(Vector(dofs.size(), 1.0));
   return {std::move(dofs), identity, identity, SparseMatrix::diagonal(Vector(3, 1.0))};
-}
-
-Matrices Assembly::Member::in_structure(const Matrices& own) const {
-  return {to_structure * own.stiffness * from_structure,
-          to_structure * own.damping * from_structure, to_structure * own.mass * from_structure};
 }
 
 Assembly::Assembly(std::vector<Point> points, std::vector<Part> parts)
@@ -101,7 +40,7 @@ Assembly::Assembly(std::vector<Point> points, std::vector<Part> parts)
   for (Part& part : parts) {
     const Description& own = part.substructure->describe();
     const Placement& placement = part.placement;
-    const SparseMatrix attached = selection(placement.dofs, size);
+    const SparseMatrix attached = SparseMatrix::selection(placement.dofs, size);
     const Motion rest = Motion::at_rest(placement.motion_map.rows());
     Member member{.command = {.motion = rest, .inputs = Vector(own.inputs.size())},
                   .committed = rest,
@@ -131,34 +70,6 @@ Assembly::Assembly(std::vector<Point> points, std::vector<Part> parts)
   correction_.resize(size);
 }
 
-template <typename Action>
-void Assembly::for_each_member(Action action) {
-  for (Member& member : members_) {
-    on_behalf_of(member.part.name, [&] { action(member, *member.part.substructure); });
-  }
-}
-
-Declaration Assembly::start(const Setup& setup) {
-  for_each_member([&](Member& member, Substructure& part) {
-    Setup own = setup;
-    own.present_displacement = member.part.present_displacement;
-    own.resumed_after = member.part.resumed_after;
-    member.declared = part.start(own);
-  });
-  for_each_member([](Member& member, Substructure&) { settle_stiffness(member); });
-  const std::size_t forces = attached_dofs_.size();
-  const std::size_t size = correction_.size();
-  attached_step_ = stack_all(members_, forces, size, [](const Member& member) -> const Matrices& {
-    return member.declared.step;
-  });
-  const Matrices slow = stack_all(
-      members_, forces, size,
-      [](const Member& member) -> const Matrices& { return member.declared.in_slow_motion(); });
-  attached_slow_stiffness_ = slow.stiffness;
-  return {sum_at_dofs(attached_step_, attached_dofs_, size),
-          sum_at_dofs(slow, attached_dofs_, size)};
-}
-
 void Assembly::ask(const Command& command) {
   command_ = &command;
   for_each_member([&](Member& member, Substructure& part) {
@@ -174,20 +85,6 @@ void Assembly::ask(const Command& command) {
     std::copy_n(command.inputs.data() + member.first_input, own.inputs.size(), own.inputs.data());
     part.ask(own);
   });
-}
-
-const Vector& Assembly::force_at_command(const Member& member) {
-  const Answer& own = *member.answer;
-  if (own.measured.displacement.empty() || member.part.substructure->describe().is_real_time)
-    return own.force;
-  if (!all_finite(own.measured.displacement)) {
-    throw Error(ErrorKind::numerical, "It measured a displacement that is NaN or infinite.");
-  }
-  gap_ = member.command.motion.displacement;
-  add_scaled(-1.0, own.measured.displacement, gap_);
-  own_force_ = own.force;
-  member.declared.in_slow_motion().stiffness.add_product(gap_, own_force_);
-  return own_force_;
 }
 
 const Answer& Assembly::answer() {
@@ -209,30 +106,33 @@ const Answer& Assembly::answer() {
   return answer_;
 }
 
-// Without the tangent of every part that has stiffness, the sum would mislead more than it helps.
-void Assembly::collect_tangent() {
-  const auto has_tangent = [](const Member& member) {
-    return member.answer->tangent.stiffness.rows() > 0;
-  };
-  const auto is_helpful = [&](const Member& member) {
-    return has_tangent(member) || member.declared.in_slow_motion().stiffness.is_zero();
-  };
-  answer_.tangent = {};
-  if (!std::ranges::all_of(members_, is_helpful)) return;
-  const auto tangent_of = [&](const Member& member) -> const Matrices& {
-    if (has_tangent(member)) return member.answer->tangent;
-    return command_->time_step == 0.0 ? member.declared.in_slow_motion() : member.declared.step;
-  };
-  answer_.tangent =
-      sum_at_dofs(stack_all(members_, attached_dofs_.size(), correction_.size(), tangent_of),
-                  attached_dofs_, correction_.size());
+const Vector& Assembly::force_at_command(const Member& member) {
+  const Answer& own = *member.answer;
+  if (own.measured.displacement.empty() || member.part.substructure->describe().is_real_time)
+    return own.force;
+  if (!all_finite(own.measured.displacement)) {
+    throw Error(ErrorKind::numerical, "It measured a displacement that is NaN or infinite.");
+  }
+  gap_ = member.command.motion.displacement;
+  add_scaled(-1.0, own.measured.displacement, gap_);
+  own_force_ = own.force;
+  member.declared.in_slow_motion().stiffness.add_product(gap_, own_force_);
+  return own_force_;
 }
 
 void Assembly::commit(const Motion& motion) {
+  correct_attached_forces(motion);
+  for_each_member([&](Member& member, Substructure& part) {
+    map_motion(member.from_structure, motion, member.committed);
+    part.commit(member.committed);
+  });
+}
+
+void Assembly::correct_attached_forces(const Motion& committed) {
   const auto correct = [&](const SparseMatrix& derivative, Vector Motion::*quantity) {
     if (derivative.is_zero()) return;
     for (std::size_t i = 0; i < correction_.size(); ++i) {
-      correction_[i] = (motion.*quantity)[i] - (command_->motion.*quantity)[i];
+      correction_[i] = (committed.*quantity)[i] - (command_->motion.*quantity)[i];
     }
     derivative.add_product(correction_, attached_forces_);
   };
@@ -240,10 +140,6 @@ void Assembly::commit(const Motion& motion) {
           &Motion::displacement);
   correct(attached_step_.damping, &Motion::velocity);
   correct(attached_step_.mass, &Motion::acceleration);
-  for_each_member([&](Member& member, Substructure& part) {
-    map_motion(member.from_structure, motion, member.committed);
-    part.commit(member.committed);
-  });
 }
 
 void Assembly::reset() {

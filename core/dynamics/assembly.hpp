@@ -100,8 +100,13 @@ class Assembly final : public Substructure {
 
  private:
   template <typename Action>
-  void for_each_member(Action action);
+  void for_each_member(Action action) {
+    for (Member& member : members_) {
+      on_behalf_of(member.part.name, [&] { action(member, *member.part.substructure); });
+    }
+  }
   void collect_tangent();
+  void correct_attached_forces(const Motion& committed);
   const Vector& force_at_command(const Member& member);
 
   Description description_;

@@ -1,7 +1,5 @@
 #include "core/dynamics/corrector.hpp"
 
-#include <numeric>
-
 #include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 
@@ -48,9 +46,8 @@ Corrector::Corrector(const Equation& equation, Rule rule)
   const SparseMatrix reweighed = (rule_.alpha_f - rule_.alpha_m) * rule_.derivatives.mass;
   weighted_mass_ = (1.0 - rule_.alpha_m) * equation.mass + reweighed;
   carried_mass_ = rule_.alpha_m * equation.mass + -1.0 * reweighed;
-  std::vector<int> all(equation.size());
-  std::iota(all.begin(), all.end(), 0);
-  force_gain_ = force_gain(rule_.derivatives, gain).block(all, moving_);
+  const SparseMatrix picked = SparseMatrix::selection(moving_, equation.size()).transposed();
+  force_gain_ = force_gain(rule_.derivatives, gain) * picked;
   solver_ = factor(rule_.derivatives);
   step_.resize(moving_.size());
   unknowns_.resize(moving_.size());
@@ -59,7 +56,6 @@ Corrector::Corrector(const Equation& equation, Rule rule)
   const SparseMatrix& springs = equation.springs;
   if (solver_ && moving_.size() > 2 && !springs.is_zero() &&
       springs.rows() <= most_followed_springs) {
-    const SparseMatrix picked = SparseMatrix::diagonal(Vector(all.size(), 1.0)).block(all, moving_);
     softened_.emplace(*solver_, (1.0 - rule_.alpha_f) * springs * picked,
                       springs * SparseMatrix::diagonal(gain.displacement) * picked);
   }
@@ -91,7 +87,7 @@ void Corrector::begin(const Loading& loading, State& state) {
   command_.wants_tangent = false;
 }
 
-void Corrector::evaluate(State& state, bool final) {
+void Corrector::ask_structure(State& state, bool final) {
   command_.motion = state.motion;
   command_.final = final;
   equation_.structure->ask(command_);
@@ -202,7 +198,7 @@ void Corrector::iterate(State& state, Convergence convergence) {
   int cuts = 0;
   while (true) {
     command_.wants_tangent = test.trials() >= trials_before_tangent;
-    evaluate(state, /*final=*/false);
+    ask_structure(state, /*final=*/false);
     // A wild trial's forces must not make a later residual look small.
     state.force_scale = settled_scale;
     if (test.passes(relative_residual(state))) return;

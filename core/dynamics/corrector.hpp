@@ -58,8 +58,9 @@ class Corrector {
 
   /// Starts a step from `state`.
   void begin(const Loading& loading, State& state);
-  /// Asks the structure at the state's motion, and takes its force.
-  void evaluate(State& state, bool final);
+  /// Sends the state's motion to the structure, and takes its answer as the restoring force. No
+  /// integrator reaches the structure in any other way.
+  void ask_structure(State& state, bool final);
   /// Moves the displacement, and the restoring force with it by the declared stiffness.
   void shift_linearly(std::span<const double> displacement, State& state) const;
   /// Moves to the equilibrium that the declared derivatives predict, and asks nothing.

@@ -64,7 +64,7 @@ bool DynamicStart::advance(const Loading& loading, State& state) {
   if (convergence_) {
     corrector_->iterate(state, *convergence_);
   } else {
-    corrector_->evaluate(state, /*final=*/true);
+    corrector_->ask_structure(state, /*final=*/true);
     corrector_->correct_linearly(state);
   }
   return true;

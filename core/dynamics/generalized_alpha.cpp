@@ -101,7 +101,9 @@ bool GeneralizedAlpha::advance(const Loading& loading, State& state) {
   if (scheme_.iterates) {
     corrector_.iterate(state, convergence_);
   } else {
-    corrector_.evaluate(state, /*final=*/true);
+    corrector_.ask_structure(state, /*final=*/true);
+    // All that follows is arithmetic: the answer is carried to the end of the step by the declared
+    // matrices, first over the displacement that the command left out.
     corrector_.shift_linearly(withheld_, state);
     corrector_.correct_linearly(state);
   }

@@ -49,7 +49,7 @@ bool Statics::advance(const Loading& loading, State& state) {
     corrector_.iterate(state, convergence_);
     return true;
   }
-  corrector_.evaluate(state, /*final=*/true);
+  corrector_.ask_structure(state, /*final=*/true);
   if (test_.passes(corrector_.relative_residual(state))) {
     test_ = ConvergenceTest(convergence_);
     return true;
