@@ -1,20 +1,17 @@
 """Prints Markdown tables of the surrogates' errors.
 
-Usage: measure.py SEAM DATA_FOLDER [frame|voltages|devices|specimens ...]
+Usage: measure.py [frame|voltages|devices|specimens ...]
 """
 
-import csv
 import json
 import math
-import os
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-SEAM = Path(sys.argv[1]).resolve()
-DATA = Path(sys.argv[2]).resolve()
-FRAME = Path("examples/mr-frame").resolve()
+from figures import chosen, header, peak_error, read_columns, row
+from harness import DATA, EXAMPLES, made, seam, written
+
+FRAME = EXAMPLES / "mr-frame"
 EL_CENTRO = DATA / "records/two_column/elcentro_NS_full.dat"
 MOTIONS = [
     ("El Centro", EL_CENTRO, 1, "elcentro"),
@@ -30,39 +27,6 @@ DEVICES = {
 }
 
 
-def seam(*arguments: object) -> str:
-    command = [str(word) for word in (SEAM, *arguments)]
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(command)}\n{done.stderr}")
-    return done.stdout
-
-
-def new_path() -> Path:
-    return Path(tempfile.mkdtemp(dir=".")).resolve() / "out"
-
-
-def written(text: str) -> Path:
-    path = new_path()
-    path.write_text(text)
-    return path
-
-
-def made(*arguments: object) -> Path:
-    """What a command writes to --out."""
-    path = new_path()
-    seam(*arguments, "--out", path)
-    return path
-
-
-def print_header(*cells: str) -> None:
-    print("\n| " + " | ".join(cells) + " |\n" + "|---" * len(cells) + "|")
-
-
-def print_row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
 def variant(name: str, *changes: tuple[str, str]) -> Path:
     """An experiment of mr-frame with some of its text replaced."""
     text = (FRAME / name).read_text().replace('file = "', f'file = "{FRAME}/')
@@ -74,8 +38,7 @@ def variant(name: str, *changes: tuple[str, str]) -> Path:
 
 
 def last_column(table: Path) -> list[float]:
-    with table.open() as lines:
-        return [float(row[-1]) for row in list(csv.reader(lines))[1:]]
+    return read_columns(table).popitem()[1]
 
 
 def damper_force(experiment: Path, record: Path, scale: int, model: Path | None) -> list[float]:
@@ -87,29 +50,28 @@ def damper_force(experiment: Path, record: Path, scale: int, model: Path | None)
 
 def errors(force: list[float], reference: list[float]) -> str:
     rmse = math.dist(force, reference) / math.sqrt(len(reference))
-    peak_error = abs(max(*force, -min(force)) / max(*reference, -min(reference)) - 1)
-    return f"{rmse:.3g} N, {peak_error:.2%}"
+    return f"{rmse:.3g} N, {peak_error(force, reference):.2%}"
 
 
 def print_against_spencer(title: str, experiment: Path, model: Path) -> None:
-    print_row(title, *(errors(damper_force(experiment, record, scale, model),
-                              damper_force(experiment, record, scale, None))
-                       for _, record, scale, _ in MOTIONS))
+    row(title, *(errors(damper_force(experiment, record, scale, model),
+                        damper_force(experiment, record, scale, None))
+                 for _, record, scale, _ in MOTIONS))
 
 
 def frame() -> None:
     noise = made("run", variant("training.toml"), "--embedded")
-    print_header("force RMSE, peak error", *(motion[0] for motion in MOTIONS))
+    header("force RMSE, peak error", *(motion[0] for motion in MOTIONS))
     for recipe in "paper", "default":
         model = made("train", noise, "--recipe", recipe)
-        print_row(f"{recipe} recipe", *(
+        row(f"{recipe} recipe", *(
             errors(damper_force(variant("experiment.toml"), record, scale, model),
                    last_column(DATA / f"reference/mr-frame-{reference}.csv"))
             for _, record, scale, reference in MOTIONS))
     spring = written('kind = "spring"\nstiffness = 47374\n')  # A period of 0.5 s.
     light = variant("experiment.toml", ("16880", "300"), (f"{FRAME}/frame.toml", str(spring)))
     forces = [damper_force(light, EL_CENTRO, 1, damper) for damper in (model, None)]
-    print_row("default, light frame", errors(*forces), "", "")
+    row("default, light frame", errors(*forces), "", "")
 
 
 def voltages() -> None:
@@ -119,7 +81,7 @@ def voltages() -> None:
                                 ("duration = 100", "duration = 25")), "--embedded")
             for i in range(6)]
     model = made("train", *runs)
-    print_header("trained at 0, 0.45, ... 2.25 V", *(motion[0] for motion in MOTIONS))
+    header("trained at 0, 0.45, ... 2.25 V", *(motion[0] for motion in MOTIONS))
     for voltage in 0.2, 1.1:
         experiment = variant("experiment.toml", ("voltage = 1.0", f"voltage = {voltage}"))
         print_against_spencer(f"at {voltage} V", experiment, model)
@@ -136,13 +98,13 @@ def print_errors(title: str, model: Path, test: list[object]) -> None:
     own = json.loads(seam("inspect", model, "--json"))
     [validation] = own["validation"].values()
     [output] = facts["outputs"].values()
-    print_row(title, own["model"], f"{validation['relative_rmse']:.2%}",
-              f"{facts['relative_rmse']:.2%}", f"{facts['rmse']:.3g} {output['unit']}",
-              f"{facts['far_from_training_share']:.1%}")
+    row(title, own["model"], f"{validation['relative_rmse']:.2%}",
+        f"{facts['relative_rmse']:.2%}", f"{facts['rmse']:.3g} {output['unit']}",
+        f"{facts['far_from_training_share']:.1%}")
 
 
 def print_evaluation_header(title: str) -> None:
-    print_header(title, "chosen", "validation", "relative RMSE", "RMSE", "far from data")
+    header(title, "chosen", "validation", "relative RMSE", "RMSE", "far from data")
 
 
 def devices() -> None:
@@ -171,15 +133,8 @@ def specimens() -> None:
     print_errors("the same, after its first 0.4 s", model, [test, "--skip", 0.4])
 
 
-def main() -> None:
-    tables = {table.__name__: table for table in (frame, voltages, devices, specimens)}
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        for name in sys.argv[3:] or tables:
-            if name == "devices" or DATA.exists():
-                tables[name]()
-            else:
-                print(f"\nNo {name}: the data folder (SEAM_DATA_DIR) is absent.")
-
-
-main()
+for table in chosen(frame, voltages, devices, specimens):
+    if table is devices or DATA.exists():
+        table()
+    else:
+        print(f"\nNo {table.__name__}: the data folder (SEAM_DATA_DIR) is absent.")

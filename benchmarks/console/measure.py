@@ -9,14 +9,15 @@ import socket
 import statistics
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+from figures import header, seconds_per_step
+from harness import EXAMPLES, SCRATCH, SEAM, megabytes_of
+
 # The tests' own harness, which has no annotations.
 from browser import Page, start_chromium  # type: ignore[import]
-from conftest import EXAMPLES, PROGRAM  # type: ignore[import]
 from consoles import Console  # type: ignore[import]
 
 Arguments = list[object]
@@ -47,7 +48,7 @@ def write_large(folder: Path) -> Arguments:
 def started(arguments: Arguments, folder: Path) -> Iterator[subprocess.Popen[bytes]]:
     shutil.rmtree(folder / "out", ignore_errors=True)
     with (folder / "errors").open("w") as errors, subprocess.Popen(
-            [PROGRAM, *map(str, arguments), "--out", folder / "out"],
+            [SEAM, *map(str, arguments), "--out", folder / "out"],
             stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=errors) as process:
         try:
             yield process
@@ -86,7 +87,7 @@ def stall(console: Console) -> socket.socket:
     return client
 
 
-def seconds_per_step(arguments: Arguments, folder: Path, is_watched: bool) -> float:
+def time_step(arguments: Arguments, folder: Path, is_watched: bool) -> float:
     flags: Arguments = ["--console", "--paused"] if is_watched else []
     with contextlib.ExitStack() as clients, started(arguments + flags, folder) as process:
         if is_watched:
@@ -100,11 +101,11 @@ def seconds_per_step(arguments: Arguments, folder: Path, is_watched: bool) -> fl
                 clients.callback(thread.join)
                 is_open.wait(60)
             console.act("resume")
-    return float(json.loads((folder / "out/summary.json").read_text())["seconds_per_step"])
+    return seconds_per_step(folder / "out")
 
 
 def compare(name: str, arguments: Arguments, folder: Path) -> None:
-    rounds = [[seconds_per_step(arguments, folder, is_watched) for is_watched in (False, True)]
+    rounds = [[time_step(arguments, folder, is_watched) for is_watched in (False, True)]
               for _ in range(ROUNDS)]
     alone, watched = (1e6 * statistics.median(times) for times in zip(*rounds))
     low, middle, high = statistics.quantiles([100 * (b / a - 1) for a, b in rounds])
@@ -122,11 +123,6 @@ COUNT_FRAMES = """
     });"""
 
 
-def megabytes_of(process: subprocess.Popen[bytes]) -> float:
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) / 1e3
-
-
 def watch_page(page: Page, name: str, arguments: Arguments, folder: Path) -> None:
     with started(arguments + ["--console", "--paused"], folder) as process:
         console = Console(process, folder / "errors")
@@ -141,7 +137,7 @@ def watch_page(page: Page, name: str, arguments: Arguments, folder: Path) -> Non
             while state["step"] < share * state["last_step"]:
                 state = console.state(
                     "scene=1&viewer=1&edition={edition}&buckets={buckets}".format(**state))
-            sizes.append(megabytes_of(process))
+            sizes.append(megabytes_of(process.pid, "VmRSS"))
         console.ask("/leave?viewer=1", "POST")
         page.wait(lambda: page.text("#state") == "COMPLETED")
     gaps = page.driver.execute_script("return gaps")
@@ -158,19 +154,16 @@ def main(tables: set[str], folder: Path) -> None:
              "remote": ("mr-frame, two nodes, 30,000 steps", MR_FRAME + ["--step", 1e-3]),
              "large": ("10,000 points, 64 substructures, embedded", large)}
     if cases.keys() & tables:
-        print("| run | a step alone | with ten consoles | slower by | quartiles |")
-        print("|---|---|---|---|---|")
+        header("run", "a step alone", "with ten consoles", "slower by", "quartiles")
         for key, (name, arguments) in cases.items():
             if key in tables:
                 compare(name, arguments, folder)
     if "page" in tables:
-        print("\n| run | frames a second | longest frame | page's heap | seam at 10% and 90% |")
-        print("|---|---|---|---|---|")
+        header("run", "frames a second", "longest frame", "page's heap", "seam at 10% and 90%")
         with start_chromium() as driver:
             page = Page(driver, folder)
             watch_page(page, "mr-frame, two nodes, a million steps", million, folder)
             watch_page(page, "10,000 points, 64 substructures", large + ["--duration", 100], folder)
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    main(set(sys.argv[1:] or ["embedded", "remote", "large", "page"]), Path(scratch))
+main(set(sys.argv[1:] or ["embedded", "remote", "large", "page"]), SCRATCH)

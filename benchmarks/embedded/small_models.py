@@ -3,7 +3,9 @@
 import shutil
 from pathlib import Path
 
-from contenders import ROOT, SCRATCH, Run, fastest, gap, opensees, seam, shaking
+from contenders import Run, fastest, gap, opensees, seam, shaking
+from figures import header
+from harness import EXAMPLES, SCRATCH
 
 SETTINGS = [(system, algorithm) for system in ("FullGeneral", "BandSPD", "ProfileSPD")
             for algorithm in ("Linear -factorOnce", "Linear", "Newton")]
@@ -11,10 +13,10 @@ SETTINGS = [(system, algorithm) for system in ("FullGeneral", "BandSPD", "Profil
 
 def compare(name: str, point: str, step: float, steps: int) -> None:
     motion = shaking(4.0, step, steps)
-    example = ROOT / "examples" / name
+    example = EXAMPLES / name
     script = Path(__file__).with_name(name + ".tcl")
     column = point + "_ux_displacement_m"
-    terse = Path(shutil.copytree(example, Path(SCRATCH.name) / name))
+    terse = Path(shutil.copytree(example, SCRATCH / name))
     with open(terse / "experiment.toml", "a") as file:
         file.write(f"\n[output]\ncolumns = '{column}'\n")
 
@@ -37,24 +39,23 @@ def compare(name: str, point: str, step: float, steps: int) -> None:
 
 
 def grow(floors: int) -> None:
-    folder = Path(SCRATCH.name)
     names = [f"p{i}" for i in range(floors)]
-    (folder / "building.toml").write_text(
+    (SCRATCH / "building.toml").write_text(
         f"kind = 'shear-building'\nstoreys = {floors}\nlaw = 'bilinear'\nstiffness = 1e7\n"
         "yield_force = 1e4\nhardening = 0.1\n")
-    (folder / "experiment.toml").write_text(
+    (SCRATCH / "experiment.toml").write_text(
         f"substructure = {{ name = 'building', file = 'building.toml', points = {names} }}\n"
         "output.columns = 'p0_*'\n"
         + "".join(f"[[point]]\nname = '{name}'\ndofs = 'ux'\nmass = 1e3\n" for name in names))
     motion = shaking(4.0, 0.001, max(100, 1_000_000 // floors))
-    step = fastest(seam(folder, motion) for _ in range(2)).seconds_per_step
+    step = fastest(seam(SCRATCH, motion) for _ in range(2)).seconds_per_step
     print(f"| {floors:,} | {1e6 * step:,.1f} | {1e9 * step / floors:.0f} |")
 
 
-print("| example | results | Seam, alpha-os, us a step | Seam, newmark | OpenSees "
-      "| its best settings | OpenSees over alpha-os | gap |\n|---|---|---|---|---|---|---|---|")
+header("example", "results", "Seam, alpha-os, us a step", "Seam, newmark", "OpenSees",
+       "its best settings", "OpenSees over alpha-os", "gap")
 compare("two-column", "left", 0.005, 100_000)
 compare("nine-storey-tmd", "roof", 0.002, 50_000)
-print("\n| yielding storeys | us a step | ns a step and DOF |\n|---|---|---|")
+header("yielding storeys", "us a step", "ns a step and DOF")
 for count in (10, 100, 1000, 10_000, 100_000):
     grow(count)

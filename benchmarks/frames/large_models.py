@@ -4,10 +4,11 @@ Usage: large_models.py [tower|hinged ...]
 """
 
 import shutil
-import sys
 from pathlib import Path
 
-from contenders import ROOT, SCRATCH, Run, fastest, gap, opensees, seam, shaking
+from contenders import Run, fastest, gap, opensees, seam, shaking
+from figures import chosen, header
+from harness import EXAMPLES, SCRATCH
 
 HERE = Path(__file__).parent
 ROOF = "roof_ux_displacement_m"
@@ -20,13 +21,13 @@ def print_row(name: str, run: Run, peer: Run, note: str) -> None:
 
 
 def tower() -> None:
-    example = ROOT / "examples/tower"
+    example = EXAMPLES / "tower"
     whole_node = ("--node", f"tower={example / 'tower.toml'}")
     motion = shaking(3.0, 0.01, 400)
     peer = fastest([opensees(HERE / "tower.tcl", motion, "BandSPD", "Linear -factorOnce", "Plain")])
     print_row("tower, OpenSees", peer, peer, peer.settings)
 
-    linear = Path(shutil.copytree(example, Path(SCRATCH.name) / "linear"))
+    linear = Path(shutil.copytree(example, SCRATCH / "linear"))
     (linear / "damper.toml").write_text("kind = 'spring'\nstiffness = 2e8\ndamping = 2e6\n")
     same = seam(linear, motion._replace(steps=100), *whole_node)
     whole = seam(example, motion, *whole_node)
@@ -54,7 +55,6 @@ def hinged() -> None:
               f"the roof reaches {max(abs(u) for u in ours.columns[ROOF]):.2f} m")
 
 
-print("| | ms a step | times faster | set-up, s | MB | |\n|---|---|---|---|---|---|")
-for case in (tower, hinged):
-    if case.__name__ in sys.argv[1:] or len(sys.argv) == 1:
-        case()
+header("", "ms a step", "times faster", "set-up, s", "MB", "")
+for case in chosen(tower, hinged):
+    case()

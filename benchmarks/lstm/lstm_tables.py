@@ -1,32 +1,18 @@
-"""Usage: lstm_tables.py LSTM_SPEED SCRATCH [serving] [training]"""
-
-import subprocess
-import sys
-from pathlib import Path
+"""Usage: lstm_tables.py [serving] [training]"""
 
 import numpy as np
 import onnxruntime  # type: ignore[import]
 import torch  # type: ignore[import]
 
 import lstm_peers as peers
+from figures import chosen, header, row
+from harness import PROGRAMS, SCRATCH, output_of
 from lstm_peers import Array, Network
-
-PROGRAM, SCRATCH = sys.argv[1], Path(sys.argv[2])
 
 
 def seam(*arguments: object) -> list[float]:
-    printed = subprocess.check_output([PROGRAM, SCRATCH, *map(str, arguments)], text=True)
+    printed = output_of(PROGRAMS / "lstm_speed", SCRATCH, *arguments)
     return [float(word) for word in printed.split()]
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def header(*cells: str) -> None:
-    print()
-    row(*cells)
-    print("|" + "---|" * len(cells))
 
 
 def describe(window: int, units: tuple[int, ...]) -> str:
@@ -101,5 +87,5 @@ def training() -> None:
 
 if __name__ == "__main__":
     print(f"PyTorch {torch.__version__}, ONNX Runtime {onnxruntime.__version__}")
-    for table in sys.argv[3:] or ["serving", "training"]:
-        {"serving": serving, "training": training}[table]()
+    for table in chosen(serving, training):
+        table()

@@ -1,20 +1,19 @@
 """Splits a frame between Seam and OpenSees, and compares it with the frame whole in OpenSees.
 
-Usage: compare.py SEAM OPENSEES_FOLDER [accuracy] [node] [coordinator]
+Usage: compare.py [accuracy] [node] [coordinator]
 """
 
-import csv
-import json
 import math
 import os
-import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-SEAM, OPENSEES = sys.argv[1], Path(sys.argv[2])
+from figures import chosen, header, read_columns, relative_rmse, seconds_per_step
+from harness import SCRATCH, SEAM, made, port_of, serving
+
+OPENSEES = Path(os.environ["SEAM_OPENSEES_DIR"])
 STEP = 0.005
 REPEATS = 3
 QUOTED_OPENFRESCO_STEP = 44e-3
@@ -130,52 +129,38 @@ ground_motion = {{ record = "ground.txt", units = "m/s2", step = {STEP} }}
 point = {{ name = "roof", dofs = "ux" }}
 substructure = [{{ name = "frame", points = "roof", file = "frame.toml" }},
                 {{ name = "spring", points = "roof", file = "spring.toml" }}]""")
-    shutil.rmtree("run", ignore_errors=True)
-    ran = subprocess.run([SEAM, "run", "split.toml", "--out", "run", *options],
-                         capture_output=True, text=True)
-    if ran.returncode != 0:
-        sys.exit(ran.stderr)
-    with open("run/response.csv") as table:
-        roof = [float(row["roof_ux_displacement_m"]) for row in csv.DictReader(table)]
-    return Result(roof, json.loads(Path("run/summary.json").read_text())["seconds_per_step"])
+    run = made("run", "split.toml", *options)
+    [roof] = read_columns(run / "response.csv", "roof_ux_displacement_m").values()
+    return Result(roof, seconds_per_step(run))
 
 
 def with_seam_element(commands: Commands, analysis: Commands, steps: int) -> Result:
-    with subprocess.Popen([SEAM, "serve", "spring.toml", "--protocol", "openfresco", "--listen",
-                           "127.0.0.1:0", "--quiet"], stdout=subprocess.PIPE, text=True) as server:
-        assert server.stdout
-        port = server.stdout.readline().split(":")[1].strip()
-        element = ("element", "genericClient", 9999, "-node", ROOF, "-dof", 1, "-server", port,
-                   "-noRayleigh")
-        try:
-            return in_opensees("tcl", [*commands, element, *analysis], steps)
-        finally:
-            server.terminate()
+    options = "--protocol", "openfresco", "--listen", "127.0.0.1:0", "--quiet"
+    with serving(SEAM, "serve", "spring.toml", *options) as address:
+        element = ("element", "genericClient", 9999, "-node", ROOF, "-dof", 1,
+                   "-server", port_of(address), "-noRayleigh")
+        return in_opensees("tcl", [*commands, element, *analysis], steps)
 
 
 def fastest(results: list[Result]) -> float:
     return 1e6 * min(result.seconds_per_step for result in results)
 
 
-def table(*headers: str) -> None:
-    print("\n| " + " | ".join(headers) + " |\n|" + "---|" * len(headers))
-
-
 def accuracy() -> None:
     steps = 400
     model = frame(2, 1)
     whole = in_opensees("tcl", whole_frame(2, 1) + NEWMARK, steps).roof
-    table("split", "relative RMSE against the whole", "us a step")
+    header("split", "relative RMSE against the whole", "us a step")
     for name, split in {
             "OpenSees as a node, newmark": in_seam("tcl", model, steps, "--integrator", "newmark"),
             "OpenSees as a node, alpha-os": in_seam("tcl", model, steps),
             "OpenSees as the coordinator": with_seam_element(model, NEWMARK, steps)}.items():
-        error = math.dist(split.roof, whole) / math.hypot(*whole)
+        error = relative_rmse(split.roof, whole)
         print(f"| {name} | {error:.1e} | {fastest([split]):.0f} |")
 
 
 def node() -> None:
-    table("frame", "script", "OpenSees alone, us a step", "added, embedded", "added, over gRPC")
+    header("frame", "script", "OpenSees alone, us a step", "added, embedded", "added, over gRPC")
     for storeys, bays, steps in (1, 1, 4000), (6, 3, 1000):
         model = frame(storeys, bays)
         for language in "tcl", "py":
@@ -190,7 +175,7 @@ def node() -> None:
 def coordinator() -> None:
     steps = 2000
     model = frame(1, 1)
-    table("analysis", "OpenSees alone, us a step", "with a Seam node", "times faster than 44 ms")
+    header("analysis", "OpenSees alone, us a step", "with a Seam node", "times faster than 44 ms")
     for name, analysis in {"Newmark, Newton": NEWMARK,
                            "AlphaOS, Linear": shaking(("AlphaOS", 1.0), "Linear")}.items():
         rounds = [(in_opensees("tcl", whole_frame(1, 1) + analysis, steps),
@@ -202,11 +187,9 @@ def coordinator() -> None:
 
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        Path("spring.toml").write_text(SPRING_NODE)
-        Path("ground.txt").write_text("".join(
-            f"{8.0 * math.sin(12.0 * STEP * i) * math.sin(1.5 * STEP * i)}\n" for i in range(4002)))
-        for part in accuracy, node, coordinator:
-            if part.__name__ in sys.argv[3:] or not sys.argv[3:]:
-                part()
+    os.chdir(SCRATCH)
+    Path("spring.toml").write_text(SPRING_NODE)
+    Path("ground.txt").write_text("".join(
+        f"{8.0 * math.sin(12.0 * STEP * i) * math.sin(1.5 * STEP * i)}\n" for i in range(4002)))
+    for part in chosen(accuracy, node, coordinator):
+        part()

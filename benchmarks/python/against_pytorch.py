@@ -1,18 +1,14 @@
 """Writes PyTorch networks as models, and compares what `seam evaluate` makes of them with PyTorch.
-
-Usage: against_pytorch.py SEAM
 """
 
 import json
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import torch  # type: ignore[import]
 
 import seam
+from figures import header, row
+from harness import SEAM, new_path, output_of
 
 STEP = 0.005
 TIME = np.arange(20_000) * STEP
@@ -32,7 +28,7 @@ def normalised(channels: list[seam.Channel]) -> torch.Tensor:
     return torch.tensor(np.column_stack(columns), dtype=torch.float32)
 
 
-def relative_rmse(folder: Path, units: int, layers: int) -> float:
+def relative_rmse(units: int, layers: int) -> float:
     inputs = [
         channel("voltage", VOLTAGE, "V"),
         channel("displacement", DISPLACEMENT),
@@ -50,18 +46,17 @@ def relative_rmse(folder: Path, units: int, layers: int) -> float:
     with torch.no_grad():
         answered = linear(lstm(x)[0]).double().numpy() * force.scale + force.mean
 
-    model, table = folder / "network.model", folder / "answers.csv"
+    model, table = new_path("network.model"), new_path("answers.csv")
     seam.write_lstm(model, lstm, linear, inputs=inputs, outputs=[force], step=STEP)
-    header = "time_s,displacement_m,velocity_m_s,voltage_V,force_N"
+    names = "time_s,displacement_m,velocity_m_s,voltage_V,force_N"
     columns = np.column_stack([TIME, DISPLACEMENT, VELOCITY, VOLTAGE, answered])
-    np.savetxt(table, columns, delimiter=",", header=header, comments="")
-    report = subprocess.check_output([sys.argv[1], "evaluate", model, table, "--json"])
+    np.savetxt(table, columns, delimiter=",", header=names, comments="")
+    report = output_of(SEAM, "evaluate", model, table, "--json")
     return float(json.loads(report)["relative_rmse"])
 
 
 torch.manual_seed(1)
 torch.set_num_threads(1)
-print(f"\n| network | relative RMSE from PyTorch {torch.__version__} |\n|---|---|")
+header("network", f"relative RMSE from PyTorch {torch.__version__}")
 for units, layers in [(10, 1), (50, 2), (100, 3)]:
-    with tempfile.TemporaryDirectory() as scratch:
-        print(f"| {layers} x {units} units | {relative_rmse(Path(scratch), units, layers):.1e} |")
+    row(f"{layers} x {units} units", f"{relative_rmse(units, layers):.1e}")

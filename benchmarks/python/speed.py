@@ -1,27 +1,26 @@
 """Times the Python package beside its floors, and prints a Markdown table.
 
-Usage: speed.py SEAM step|sites|play|read
+Usage: speed.py [step|sites|play|read ...]
 """
 
 import csv
-import socket
 import statistics
-import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import seam
+from figures import chosen, header, row, seconds_per_step
+from harness import EXAMPLES, SEAM, free_port, made, new_path, output_of, seconds_for, serving
+from harness import written
 
 HERE = Path(__file__).parent
-EXAMPLE = HERE.parent.parent / "examples/python-spring"
-SCRATCH = tempfile.TemporaryDirectory()
+EXAMPLE = EXAMPLES / "python-spring"
+ANY_PORT = "127.0.0.1:0"
 ROUNDS = 7
 
 
@@ -35,72 +34,40 @@ class VectorisedSpring(Spring):
         return 5e5 * history.displacement
 
 
-def new_path(name: str) -> Path:
-    return Path(tempfile.mkdtemp(dir=SCRATCH.name)) / name
-
-
-def run_seam(*arguments: object) -> Path:
-    out = new_path("out")
-    command = [sys.argv[1], *map(str, arguments), "--out", str(out)]
-    outcome = subprocess.run(command, capture_output=True, text=True)
-    if outcome.returncode != 0:
-        sys.exit(outcome.stderr)
-    return out
-
-
-@contextmanager
-def serving(script: Path, *arguments: object) -> Iterator[str]:
-    command = [sys.executable, str(script), *map(str, arguments or ["127.0.0.1:0"])]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as node:
-        try:
-            assert node.stdout
-            yield node.stdout.readline().decode().strip()
-        finally:
-            node.kill()
-
-
-def seconds_for(job: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    job()
-    return time.perf_counter() - began
-
-
 def table(heading: str, contenders: dict[str, Callable[[], float]], rounds: int = ROUNDS) -> None:
     """They take turns, so that a change in the machine's load falls on all alike."""
     times = [[contender() for contender in contenders.values()] for _ in range(rounds)]
     middles = [statistics.median(column) for column in zip(*times)]
-    print(f"\n| | {heading} | over the first |\n|---|---|---|")
+    header("", heading, "over the first")
     for name, middle in zip(contenders, middles):
-        print(f"| {name} | {middle:.3g} | {middle / middles[0]:.2f} |", flush=True)
+        row(name, f"{middle:.3g}", f"{middle / middles[0]:.2f}")
 
 
 def time_step(address: str, *options: object) -> float:
     """In microseconds."""
     steps = ("--step", 0.001, "--duration", 4)
-    run = run_seam("run", EXAMPLE, *steps, f"--node=spring={address}", *options)
-    return 1e6 * float(seam.read_run(run).summary["seconds_per_step"])
+    run = made("run", EXAMPLE, *steps, f"--node=spring={address}", *options)
+    return 1e6 * seconds_per_step(run)
 
 
 def step() -> None:
-    scripts = {
-        "bare grpcio stream": HERE / "echo.py",
-        "spring.py": EXAMPLE / "spring.py",
-        "column.py, with a state and an output": EXAMPLE / "column.py",
+    scripts: dict[str, tuple[object, ...]] = {
+        "bare grpcio stream": (HERE / "echo.py", "listen", ANY_PORT, 1),
+        "spring.py": (EXAMPLE / "spring.py", ANY_PORT),
+        "column.py, with a state and an output": (EXAMPLE / "column.py", ANY_PORT),
     }
     with ExitStack() as stack:
-        addresses = {name: stack.enter_context(serving(file)) for name, file in scripts.items()}
+        addresses = {
+            name: stack.enter_context(serving(sys.executable, *words))
+            for name, words in scripts.items()
+        }
         table("us a step", {name: partial(time_step, at) for name, at in addresses.items()})
-
-
-def free_address() -> str:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return f"127.0.0.1:{probe.getsockname()[1]}"
 
 
 def sites() -> None:
     certs = new_path("certs")
-    subprocess.run([sys.argv[1], "certs", "new", certs, "hub", "lab"], capture_output=True)
-    echo, node = HERE / "echo.py", HERE / "site_node.py"
+    output_of(SEAM, "certs", "new", certs, "hub", "lab")
+    echo, node = HERE / "echo.py", HERE / "springs.py"
     contenders: dict[str, Callable[[], float]] = {}
     with ExitStack() as stack:
         for name, script, is_secured in [
@@ -108,13 +75,14 @@ def sites() -> None:
             ("a spring", node, False),
             ("a spring, mutual TLS", node, True),
         ]:
+            python = sys.executable, script
             bundle = [certs / "lab"] if is_secured else []
             site = "lab@" if bundle else ""
             secured: list[object] = ["--certs", certs / "hub"] if bundle else []
-            address = stack.enter_context(serving(script, "listen", "127.0.0.1:0", *bundle))
+            address = stack.enter_context(serving(*python, "listen", ANY_PORT, 1, *bundle))
             contenders[f"{name}, dialled"] = partial(time_step, site + address, *secured)
-            hub = free_address()
-            stack.enter_context(serving(script, "join", hub, *bundle))
+            hub = f"127.0.0.1:{free_port()}"
+            stack.enter_context(serving(*python, "join", hub, 1, *bundle))
             contenders[f"{name}, joined"] = partial(
                 time_step, site + "join", *secured, "--listen", hub
             )
@@ -124,12 +92,11 @@ def sites() -> None:
 def play() -> None:
     def microseconds(node: object) -> float:
         history = ("--sine", 1, "--amplitude", "10mm", "--duration", 200)
-        return 1e6 * seconds_for(partial(run_seam, "drive", node, *history)) / 200_000
+        return 1e6 * seconds_for(partial(made, "drive", node, *history)) / 200_000
 
-    file = new_path("spring.toml")
-    file.write_text('kind = "spring"\nstiffness = 5e5\n')
-    with seam.Server(Spring, "127.0.0.1:0") as looped:
-        with seam.Server(VectorisedSpring, "127.0.0.1:0") as vectorised:
+    file = written('kind = "spring"\nstiffness = 5e5\n')
+    with seam.Server(Spring, ANY_PORT) as looped:
+        with seam.Server(VectorisedSpring, ANY_PORT) as vectorised:
             nodes = {
                 "the built-in spring, inside seam": file,
                 "Python, with its own `play`": vectorised.address,
@@ -139,7 +106,7 @@ def play() -> None:
 
 
 def read() -> None:
-    run = run_seam("run", EXAMPLE.parent / "nine-storey-tmd", "--embedded")
+    run = made("run", EXAMPLES / "nine-storey-tmd", "--embedded")
     file = run / "response.csv"
     whole = seam.read_run(run).response
     megabytes = file.stat().st_size / 1e6
@@ -159,5 +126,5 @@ def read() -> None:
     table("seconds", {name: partial(seconds_for, reader) for name, reader in readers.items()}, 3)
 
 
-with SCRATCH:
-    {"step": step, "sites": sites, "play": play, "read": read}[sys.argv[2]]()
+for job in chosen(step, sites, play, read):
+    job()

@@ -14,6 +14,19 @@ setup = { kind = "one-actuator" }
 actuator = [{ name = "ram", stroke = 0.5, force = 1e6, velocity = 5, tracking = 0.1 }]
 specimen = { model = "bilinear.toml" }
 """
+CONTROLLER = """kind = "clipped-optimal"
+displacement_gain = 0
+velocity_gain = 1e4
+max_voltage = 2
+"""
+BATCH = """kind = "batch"
+point = { name = "p1", dofs = "ux" }
+templates = ["loads.csv"]
+commands = [["PROGRAM"]]
+folder = "passes"
+output = { file = "motion.csv", motion = "relative", displacement = [2], velocity = [3] }
+"""
+LOADS = "time,force,ground\n{{time, force p1 ux, ground_acceleration ux}}\n"
 
 
 def points(count: int) -> list[str]:
@@ -73,13 +86,23 @@ def matrices(size: int) -> str:
     return text + f"interface = {{ top = [{size}] }}\ninner_step = {STEP}\n"
 
 
-def experiment(steps: int, dofs: int, parts: list[tuple[str, list[str]]], more: str = "") -> str:
-    """Masses under noise. Each part is a node file and the points that it holds."""
-    text = f"[analysis]\nstep = {STEP}\nduration = {steps * STEP}\n"
-    text += f"[[ground_motion]]\nnoise = {{ seed = 11, rms = 1, duration = {steps * STEP} }}\n"
-    text += '[[damping]]\nkind = "rayleigh"\nmass_factor = 0.6\n'
+def shaking(steps: int) -> str:
+    duration = f"duration = {steps * STEP}"
+    text = f"[analysis]\nstep = {STEP}\n{duration}\n"
+    return text + f"[[ground_motion]]\nnoise = {{ seed = 11, rms = 1, {duration} }}\n"
+
+
+def substructures(parts: list[tuple[str, list[str]]], key: str = "file") -> str:
+    """Each part is a node's file, or else its `key`, and the points that it holds."""
+    return "".join(
+        f'[[substructure]]\nname = "s{i}"\n{key} = "{node}"\npoints = {json.dumps(held)}\n'
+        for i, (node, held) in enumerate(parts)
+    )
+
+
+def masses(steps: int, dofs: int) -> str:
+    """An experiment under noise, but for its substructures."""
+    text = shaking(steps) + '[[damping]]\nkind = "rayleigh"\nmass_factor = 0.6\n'
     for name in points(dofs):
         text += f'[[point]]\nname = "{name}"\ndofs = ["ux"]\nmass = {1000 / dofs}\n'
-    for i, (file, held) in enumerate(parts):
-        text += f'[[substructure]]\nname = "s{i}"\nfile = "{file}"\npoints = {json.dumps(held)}\n'
-    return text + more
+    return text

@@ -1,21 +1,28 @@
 """Prints what each command and node kind costs, small and large, beside its floor.
 
-Usage: measure.py FOLDER_OF_PROGRAMS [WORDS...], for the rows whose first cell holds any WORDS.
+Usage: measure.py [WORDS...], for the rows whose first cell holds any WORDS.
 """
 
 import os
 import sys
-import tempfile
-import time
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 import inputs
 import protocols
-from bench import HEADINGS, SEAM, Cost, Rows, cost_of, floor_of, made, measure, peak_megabytes
-from bench import remove, row, running, start_up, write
-from inputs import STEP, experiment, points
+import python_nodes
+from bench import HEADINGS, Rows, floor_of, measure, print_cost, remove, start_up, write
+from figures import header, summary_of
+from harness import PROGRAMS, SCRATCH, SEAM, Cost, address_of, cost_of, made, megabytes_of
+from harness import processor_seconds_of, running, seam
+from inputs import STEP, masses, points, substructures
+from seam import Channel, write_lstm
+
+STRUCTURE = '[iteration]\nstructure = ["s0"]\n'
 
 
 class Size(NamedTuple):
@@ -32,7 +39,7 @@ class Size(NamedTuple):
         nodes = [write(f"chain{i}.toml", inputs.chain(self.dofs)) for i in range(self.nodes)]
         held = points(self.dofs)
         parts = [(node, held) for node in nodes] + [(node, held[-1:]) for node in more]
-        text = experiment(self.steps, self.dofs, parts, '[iteration]\nstructure = ["s0"]\n')
+        text = masses(self.steps, self.dofs) + substructures(parts) + STRUCTURE
         return [write("experiment.toml", text), *nodes, *more]
 
 
@@ -54,22 +61,27 @@ def iterate(size: Size, label: str) -> None:
 
 def resume(size: Size, label: str) -> None:
     files = size.files()
-    with made("out", RUN):
-        remove("out/summary.json", "out/final_state.json")
-        os.truncate("out/journal.bin", Path("out/journal.bin").stat().st_size * 9 // 10)
-        measure(label, "resume out", [*files, "out/journal.bin"])
+    seam(*RUN.split(), "--out", "out")
+    remove("out/summary.json", "out/final_state.json")
+    os.truncate("out/journal.bin", Path("out/journal.bin").stat().st_size * 9 // 10)
+    measure(label, "resume out", [*files, "out/journal.bin"])
+
+
+@cache
+def result(size: Size, scale: float = 1.0) -> Path:
+    size.files()
+    folder = made(*RUN.split(), "--scale", scale)
+    remove(folder / "journal.bin")  # To spare the disk.
+    return folder
 
 
 def report(size: Size, label: str) -> None:
-    size.files()
-    with made("a", RUN):
-        measure(label, "report a --out out", ["a/response.csv"])
+    measure(label, f"report {result(size)} --out out", [result(size) / "response.csv"])
 
 
 def compare(size: Size, label: str) -> None:
-    size.files()
-    with made("a", RUN), made("b", f"{RUN} --scale 1.01"):
-        measure(label, "compare a b --out out", ["a/response.csv", "b/response.csv"])
+    a, b = result(size), result(size, 1.01)
+    measure(label, f"compare {a} {b} --out out", [a / "response.csv", b / "response.csv"])
 
 
 def suite(size: Size, label: str) -> None:
@@ -79,28 +91,24 @@ def suite(size: Size, label: str) -> None:
     cost = cost_of(SEAM, "suite", file, "--scale", f"1:{runs}:1", "--out", "out")
     write(file, Path(file).read_text() + "[output]\nevery = 1_000_000_000\n")
     whole = cost_of(SEAM, *RUN.split(), "--duration", runs * size.steps * STEP, "--out", "a")
-    row(label, cost, whole.processor)
+    print_cost(label, cost, whole.processor)
     remove("a", "out")
 
 
 def serve(size: Size, label: str) -> None:
     """Until it prints its address."""
     node = size.files()[1]
-    began = time.perf_counter()
     with running(SEAM, "serve", node, "--listen", "127.0.0.1:0") as server:
-        assert server.stdout and server.stdout.readline()
-        wall, facts = time.perf_counter() - began, Path(f"/proc/{server.pid}")
-        times = [int(file.read_text().split()[0]) for file in facts.glob("task/*/schedstat")]
-        cost = Cost(sum(times) / 1e9, wall, peak_megabytes(server.pid))
-    row(label, cost, start_up(SEAM, "--version") + floor_of("read", [node]))
+        address_of(server)
+        cost = Cost(processor_seconds_of(server.pid), 0.0, megabytes_of(server.pid))
+    print_cost(label, cost, start_up(SEAM, "--version") + floor_of("read", [node]))
 
 
 def read_run(size: Size, label: str) -> None:
-    size.files()
-    python = (sys.executable, "-c")
-    with made("a", RUN):
-        cost = cost_of(*python, "import seam; seam.read_run('a').response")
-        row(label, cost, start_up(*python, "import numpy") + floor_of("read", ["a/response.csv"]))
+    python, folder = (sys.executable, "-c"), result(size)
+    cost = cost_of(*python, f"import seam; seam.read_run('{folder}').response")
+    floor = start_up(*python, "import numpy") + floor_of("read", [folder / "response.csv"])
+    print_cost(label, cost, floor)
 
 
 def experiments() -> Rows:
@@ -109,11 +117,11 @@ def experiments() -> Rows:
         (serve, [SMALL, WIDE]),
         (run, [SMALL, LONG, WIDE, MANY]),
         (resume, [SMALL, LONG, WIDE, MANY]),
-        (iterate, [SMALL, Size(steps=1_000_000), WIDE, MANY]),
+        (iterate, [SMALL, Size(steps=1_000_000), LONG, WIDE, MANY]),
         (suite, [SMALL, Size(steps=100_000), Size(dofs=300), MANY]),
         (report, [SMALL, LONG, WIDE]),
         (compare, [SMALL, LONG, WIDE]),
-        (read_run, [SMALL, Size(steps=1_000_000), WIDE]),
+        (read_run, [SMALL, LONG, WIDE]),
     ]:
         for size in sizes:
             yield f"{job.__name__}: {size}", partial(job, size)
@@ -123,43 +131,83 @@ def noise(rows: int, amplitude: str = "20mm") -> str:
     return f"drive bilinear.toml --noise 0.1:8 --amplitude {amplitude} --duration {rows / 1000}"
 
 
-def on_table(rows: int, command: str, label: str) -> None:
-    if "small.model" in command and not Path("small.model").exists():
-        with made("small.csv", noise(2000, amplitude="30mm")):
-            cost_of(SEAM, "train", "small.csv", "--recipe", "paper", "--out", "small.model")
-    table = f"table{rows}.csv"
-    if not Path(table).exists():
-        remove(*map(str, Path().glob("table*.csv")))
-        cost_of(SEAM, *noise(rows).split(), "--out", table)
-    measure(label, command.replace("TABLE", table), [table] * command.count("TABLE"))
+@cache
+def table(rows: int) -> Path:
+    seam(*noise(rows).split(), "--out", f"table{rows}.csv")
+    return Path(f"table{rows}.csv")
+
+
+@cache
+def lssvm() -> Path:
+    return made("train", made(*noise(2000, amplitude="30mm").split()), "--recipe", "paper")
+
+
+def lstm() -> str:
+    """Two layers of 32 units. Their weights are random, as a step costs the same with any."""
+    normal = np.random.default_rng(1).normal
+    widths = {"ih_l0": 2, "hh_l0": 32, "ih_l1": 32, "hh_l1": 32}
+    layers = {f"weight_{name}": normal(0, 0.2, (128, width)) for name, width in widths.items()}
+    motion = [Channel(name, (-10, 10), scale=0.01) for name in ("displacement", "velocity")]
+    linear = {"weight": normal(0, 0.2, (1, 32))}
+    force = Channel("force", (-100, 100))
+    write_lstm("lstm.model", layers, linear, inputs=motion, outputs=[force], step=STEP)
+    return "lstm.model"
+
+
+def on_table(command: str, rows: int, label: str) -> None:
+    reads = [table(rows) for _ in range(command.count("{table}"))]
+    model = lssvm() if "{model}" in command else None
+    measure(label, command.format(table=reads and reads[0], model=model, noise=noise(rows)), reads)
 
 
 def tables() -> Rows:
-    quick = {
-        "drive, a table": "drive bilinear.toml --table TABLE --out out.csv",
-        "inspect": "inspect TABLE",
-        "compare, tables": "compare TABLE TABLE --out out",
-    }
-    with_model = {
-        "train": "train TABLE --recipe paper --out out",
-        "evaluate": "evaluate small.model TABLE",
-    }
-    every = quick | with_model
-    for rows, commands in [(10_000_000, quick), (1_000_000, with_model), (1000, every)]:
-        for name, command in commands.items():
-            yield f"{name}: {rows:,} rows", partial(on_table, rows, command)
-    for rows in (1000, 10_000_000):
-        command = f"{noise(rows)} --out out.csv"
-        yield f"drive, noise: {rows:,} rows", partial(measure, command=command)
+    for name, command in {
+        "inspect": "inspect {table}",
+        "compare, tables": "compare {table} {table} --out out",
+        "drive, a table": "drive bilinear.toml --table {table} --out out.csv",
+        "drive, noise": "{noise} --out out.csv",
+        "train": "train {table} --recipe paper --out out",
+        "evaluate": "evaluate {model} {table}",
+    }.items():
+        for rows in (1000, 10_000_000):
+            yield f"{name}: {rows:,} rows", partial(on_table, command, rows)
     for sites in (1, 64):
         command = f"certs new out {' '.join(points(sites))}"
         yield f"certs: {sites} site(s)", partial(measure, command=command)
 
 
-def of_kind(text: str, steps: int, label: str, options: str = "") -> None:
-    parts = [(write("node.toml", text), ["p1"]), ("bilinear.toml", ["p1"])]
-    write("experiment.toml", experiment(steps, 1, parts))
-    measure(label, f"{RUN} {options} --out out", ["experiment.toml", "node.toml"])
+def of_file(node: str, steps: int, label: str, options: str = "", keys: str = "") -> None:
+    parts = [("bilinear.toml", ["p1"]), (node, ["p1"])]
+    write("experiment.toml", masses(steps, 1) + substructures(parts) + keys)
+    measure(label, f"{RUN} {options} --out out", ["experiment.toml", node])
+
+
+def of_kind(text: str, steps: int, label: str, options: str = "", keys: str = "") -> None:
+    of_file(write("node.toml", text), steps, label, options, keys)
+
+
+def of_model(make: Callable[[], object], label: str) -> None:
+    of_file(str(make()), 200_000, label, "--allow-extrapolation")
+
+
+def batch(steps: int, label: str) -> None:
+    """Its floor also holds each pass: the solver, and the writing and reading of its files."""
+    solver = PROGRAMS / "sizes_oscillator"
+    node = write("node.toml", inputs.BATCH.replace("PROGRAM", str(solver)))
+    parts = [(node, ["p1"]), (write("damper.toml", inputs.TUNED_MASS), ["p1"])]
+    point = '[[point]]\nname = "p1"\ndofs = ["ux"]\n'
+    write("experiment.toml", inputs.shaking(steps) + point + substructures(parts) + STRUCTURE)
+    write("loads.csv", inputs.LOADS)
+    os.mkdir("passes")
+
+    def passes() -> float:
+        [last] = Path("passes").glob("*/*/")
+        files = floor_of("write", [last / "loads.csv"]) + floor_of("read", [last / "motion.csv"])
+        solving = cost_of("env", "-C", last, solver).processor
+        return float(summary_of(Path("out"))["solver_runs"]) * (solving + files)
+
+    measure(label, "iterate experiment.toml --embedded --out out", other_floor=passes)
+    remove("passes")
 
 
 def kinds() -> Rows:
@@ -174,6 +222,13 @@ def kinds() -> Rows:
         "sloshing-tank": 'kind = "sloshing-tank"\n' + inputs.TANK,
     }.items():
         yield f"{name}: 200,000 steps", partial(of_kind, text, 200_000)
+    feedback = 'inputs = { force = { from = "s0.force" } }\n'
+    controller = partial(of_kind, inputs.CONTROLLER, 200_000, keys=feedback)
+    yield "clipped-optimal: 200,000 steps", controller
+    yield "an LS-SVM, the paper's: 200,000 steps", partial(of_model, lssvm)
+    yield "an LSTM, 2 x 32 units: 200,000 steps", partial(of_model, lstm)
+    for steps in (1000, 200_000):
+        yield f"batch, iterated: {steps:,} steps", partial(batch, steps)
     rehearsal = partial(of_kind, inputs.RIG, 20_000, options="--rehearse")
     yield "laboratory, rehearsed: 20,000 steps", rehearsal
     for size in (100, 10_000):
@@ -195,15 +250,16 @@ def main() -> None:
         ("Experiments", HEADINGS, experiments()),
         ("Tables", HEADINGS, tables()),
         ("Node kinds", HEADINGS, kinds()),
+        ("Python nodes", protocols.HEADINGS, python_nodes.rows()),
         ("The older protocols", protocols.HEADINGS, protocols.rows()),
     ]:
-        chosen = [one for one in rows if any(words in one[0] for words in sys.argv[2:] or [""])]
+        chosen = [one for one in rows if any(words in one[0] for words in sys.argv[1:] or [""])]
         if chosen:
-            print(f"\n{title}\n\n{headings}", flush=True)
+            print(f"\n{title}")
+            header(*headings)
         for label, job in chosen:
             job(label)
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    os.chdir(scratch)
-    main()
+os.chdir(SCRATCH)
+main()

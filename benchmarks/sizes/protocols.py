@@ -1,6 +1,5 @@
 """The older protocols, beside the same client against a server that only sends ready replies."""
 
-import json
 import math
 import multiprocessing
 import socket
@@ -9,13 +8,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import BinaryIO
 
 import inputs
-from bench import SEAM, Rows, made, peak_megabytes, running, write
+from bench import Rows, write
+from figures import row, seconds_per_step
+from harness import SEAM, address_of, made, megabytes_of, port_of, running
 
-HEADINGS = "| | us a step | floor, us | ratio | MB |\n|---|---|---|---|---|"
+HEADINGS = "", "us a step", "floor, us", "ratio", "server's MB"
 
 
 class OpenFresco:
@@ -103,16 +103,18 @@ def served(protocol: Protocol, dofs: int) -> Iterator[tuple[int, int]]:
     node = write("node.toml", inputs.chain(dofs))
     options = ("--protocol", protocol.name, "--listen", "127.0.0.1:0", "--step", inputs.STEP)
     with running(SEAM, "serve", node, *options) as server:
-        assert server.stdout
-        yield int(server.stdout.readline().rpartition(":")[2]), server.pid
+        yield port_of(address_of(server)), server.pid
 
 
 def as_coordinator(protocol: Protocol, port: int, steps: int) -> float:
     node = f'kind = "openfresco"\naddress = "127.0.0.1:{port}"\n'
     node += 'point = [{ name = "p1", dofs = ["ux"] }]\n'
-    write("experiment.toml", inputs.experiment(steps, 1, [(write("peer.toml", node), ["p1"])]))
-    with made("a", "run experiment.toml --embedded"):
-        return 1e6 * float(json.loads(Path("a/summary.json").read_text())["seconds_per_step"])
+    text = inputs.masses(steps, 1) + inputs.substructures([(write("peer.toml", node), ["p1"])])
+    return 1e6 * seconds_per_step(made("run", write("experiment.toml", text), "--embedded"))
+
+
+def print_step(label: str, ours: float, bare: float, megabytes: float) -> None:
+    row(label, f"{ours:,.0f}", f"{bare:,.0f}", f"{ours / bare:.1f}", f"{megabytes:.0f}")
 
 
 def measure(
@@ -120,9 +122,8 @@ def measure(
 ) -> None:
     steps = 10_000 if dofs == 1 else 200
     with served(protocol, dofs) as (port, process):
-        ours, megabytes = client(protocol, port, steps), peak_megabytes(process)
-    bare = floor(protocol, steps)
-    print(f"| {label} | {ours:,.0f} | {bare:,.0f} | {ours / bare:.1f} | {megabytes:.0f} |")
+        ours, megabytes = client(protocol, port, steps), megabytes_of(process)
+    print_step(label, ours, floor(protocol, steps), megabytes)
 
 
 def rows() -> Rows:

@@ -1,17 +1,15 @@
 """Times 44 records at 10 scales in `seam suite` and in OpenSees, and compares their peaks."""
 
-import csv
 import math
 import os
 import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parents[2]
-SCRATCH = tempfile.TemporaryDirectory()
+from figures import read_columns
+from harness import DATA, EXAMPLES, made, new_path
+
 CORES = len(os.sched_getaffinity(0))
 DURATION = 40  # The example's.
 STEP = 0.002  # Likewise.
@@ -38,15 +36,12 @@ class Timed(NamedTuple):
 
 
 def seam(records: list[Path], scales: list[float]) -> Timed:
-    out = Path(tempfile.mkdtemp(dir=SCRATCH.name))
     start = time.perf_counter()
-    subprocess.run([ROOT / "build/bin/seam", "suite", ROOT / "examples/nine-storey-tmd", "--record",
-                    *records, "--record-units", "g", "--scale", *map(str, scales), "--out", out],
-                   check=True, capture_output=True)
+    out = made("suite", EXAMPLES / "nine-storey-tmd", "--record", *records, "--record-units", "g",
+               "--scale", *scales)
     seconds = time.perf_counter() - start
-    with open(out / "peaks.csv") as table:
-        return Timed(seconds, [float(row[name]) for row in csv.DictReader(table)
-                               for name in COLUMNS])
+    columns = read_columns(out / "peaks.csv", *COLUMNS).values()
+    return Timed(seconds, [peak for run in zip(*columns) for peak in run])
 
 
 def list_runs(records: list[Path], scales: list[float], folder: Path) -> list[str]:
@@ -64,7 +59,7 @@ def list_runs(records: list[Path], scales: list[float], folder: Path) -> list[st
 
 def opensees(records: list[Path], scales: list[float], settings: Settings) -> Timed | None:
     """One process for each core, started once. None if a run does not converge."""
-    folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
+    folder = new_path().parent
     runs = list_runs(records, scales, folder)
     for core in range(CORES):
         (folder / f"list{core}").write_text("".join(runs[core::CORES]))
@@ -121,7 +116,7 @@ def choose_settings(records: list[Path], scales: list[float]) -> Settings:
 
 
 def main() -> None:
-    records = sorted((Path(sys.argv[1]).resolve() / "records/fema_p695_far_field").iterdir())
+    records = sorted((DATA / "records/fema_p695_far_field").iterdir())
     settings = choose_settings(records[::11], SCALES[4::5])
     theirs = opensees(records, SCALES, settings)
     assert theirs

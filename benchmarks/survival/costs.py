@@ -1,21 +1,18 @@
 """Measures what the journal, a slow test's waits for the disk and a resumption cost.
 
-Usage: costs.py FOLDER_OF_PROGRAMS [journal|disk|resume ...]
+Usage: costs.py [journal|disk|resume ...]
 """
 
-import json
 import os
 import shutil
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 
-from parts import EXAMPLES, Relay, Site, slow_rig
-
-PROGRAMS = Path(sys.argv[1]).resolve()
+from figures import chosen, header, seconds_per_step
+from harness import EXAMPLES, PROGRAMS, SEAM, new_path, output_of, port_of
+from parts import Site, slow_rig
+from relay import DelayingRelay
 
 
 def springs(site: Site, address: str, count: int, steps: int) -> Path:
@@ -42,13 +39,13 @@ def serve_spring(site: Site) -> str:
 
 def time_step(site: Site, experiment: Path, journal: str) -> float:
     out = site.folder / "timed"
-    printed = subprocess.check_output([PROGRAMS / "survival_journal", experiment, out, journal])
+    printed = output_of(PROGRAMS / "survival_journal", experiment, out, journal)
     shutil.rmtree(out)
     return float(printed)
 
 
 def journal(site: Site) -> None:
-    print("| loopback step | without the journal | with it | ratio |\n|---|---|---|---|")
+    header("loopback step", "without the journal", "with it", "ratio")
     address = serve_spring(site)
     cases = {
         "1 spring": springs(site, address, 1, 10_000),
@@ -75,7 +72,7 @@ def time_sync(site: Site) -> float:
 
 
 def disk(site: Site) -> None:
-    print("| slow rig in simulated time | a step |\n|---|---|")
+    header("slow rig in simulated time", "a step")
     rig = site.write("rig.toml", slow_rig('protocol = "simulated"'))
     node = f"left_column={site.serve(rig)[1]}"
     ways: dict[str, list[str]] = {"rehearsed, with no waits": ["--rehearse"], "tested": []}
@@ -85,15 +82,15 @@ def disk(site: Site) -> None:
             "run", EXAMPLES / "two-column", "--embedded", "--duration", "5", "--node", node,
             "--out", out, *options
         ).complete()
-        seconds = json.loads((out / "summary.json").read_text())["seconds_per_step"]
+        seconds = seconds_per_step(out)
         print(f"| {name} | {1e3 * seconds:.2f} ms |")
     print(f"| two bare appends, each with `fdatasync` | {2e3 * time_sync(site):.2f} ms |")
 
 
 def resume(site: Site) -> None:
-    print("| node | steps | to run them | to resume after them |\n|---|---|---|---|")
+    header("node", "steps", "to run them", "to resume after them")
     near = serve_spring(site)
-    far = Relay(site, near, delay=0.05).address
+    far = site.enter_context(DelayingRelay(port_of(near), round_trip=0.1)).address
     file = str(EXAMPLES / "two-column/left_column.toml")
     cases: list[tuple[str, int, list[str], list[str]]] = [
         ("embedded", 1_000_000, ["--embedded", "--node", f"s0={file}"], []),
@@ -112,10 +109,6 @@ def resume(site: Site) -> None:
         shutil.rmtree(out)
 
 
-if __name__ == "__main__":
-    for table in (journal, disk, resume):
-        if table.__name__ in sys.argv[2:] or not sys.argv[2:]:
-            with tempfile.TemporaryDirectory() as scratch:
-                with Site(PROGRAMS / "seam", Path(scratch) / "site") as here:
-                    table(here)
-            print()
+for table in chosen(journal, disk, resume):
+    with Site(SEAM, new_path()) as here:
+        table(here)

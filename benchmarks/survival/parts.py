@@ -1,6 +1,5 @@
 """What the campaign and the measurements set up: processes, relays, and a laboratory."""
 
-import queue
 import select
 import socket
 import struct
@@ -103,11 +102,10 @@ class Site(ExitStack):
 
 
 class Relay:
-    """Passes TCP on, `delay` seconds late each way, and cuts it once after `cut_after` bytes."""
+    """Passes TCP on, and cuts it once after `cut_after` bytes."""
 
-    def __init__(self, site: Site, node: str, delay: float = 0.0) -> None:
+    def __init__(self, site: Site, node: str) -> None:
         self.node = endpoint(node)
-        self.delay = delay
         self.passed = 0
         self.cut_after: int | None = None
         self.outage = 0.0
@@ -126,24 +124,15 @@ class Relay:
 
     def _join(self, near: socket.socket) -> None:
         with suppress(OSError), near, socket.create_connection(self.node) as far:
-            late: queue.Queue[tuple[float, socket.socket, bytes] | None] = queue.Queue()
-            threading.Thread(target=self._deliver, args=(late,), daemon=True).start()
             for end in (near, far):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             cuts = self.cuts
-            try:
-                while self.cuts == cuts and time.monotonic() >= self._back_at:
-                    source = select.select([near, far], [], [])[0][0]
-                    data = source.recv(1 << 16)
-                    if not data:
-                        return
-                    sink = far if source is near else near
-                    if self.delay:
-                        late.put((time.monotonic() + self.delay, sink, data))
-                    else:
-                        sink.sendall(self._until_cut(data))
-            finally:
-                late.put(None)
+            while self.cuts == cuts and time.monotonic() >= self._back_at:
+                source = select.select([near, far], [], [])[0][0]
+                data = source.recv(1 << 16)
+                if not data:
+                    return
+                (far if source is near else near).sendall(self._until_cut(data))
 
     def _until_cut(self, data: bytes) -> bytes:
         self.passed += len(data)
@@ -154,13 +143,6 @@ class Relay:
         self.cuts += 1
         self._back_at = time.monotonic() + self.outage
         return data[:kept]
-
-    @staticmethod
-    def _deliver(late: "queue.Queue[tuple[float, socket.socket, bytes] | None]") -> None:
-        with suppress(OSError):
-            for due, sink, data in iter(late.get, None):
-                time.sleep(max(0.0, due - time.monotonic()))
-                sink.sendall(data)
 
 
 class Witness:

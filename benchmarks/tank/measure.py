@@ -1,19 +1,18 @@
 """Sets an LSTM and Housner's model beside the simulated tank, and prints Markdown tables.
 
-Usage: measure.py SEAM DATA_FOLDER [MODEL]
+Usage: measure.py [MODEL]
 """
 
-import csv
 import json
-import math
 import re
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "nine-storey-tld"
+from figures import header, peak_error, read_columns, relative_rmse, summary_of
+from harness import DATA, EXAMPLES, SCRATCH, made, seam
+
+EXAMPLE = EXAMPLES / "nine-storey-tld"
 EXAMPLE_MASS_RATIO = 0.02
 STEP = 0.005
 DURATION = 60
@@ -34,7 +33,7 @@ class Response(NamedTuple):
     force: list[float]
 
 
-def paper_conditions(data: Path) -> list[Condition]:
+def paper_conditions() -> list[Condition]:
     """Table 7 of Gao et al. (2023)."""
     rows = [
         ("elcentro", 0.8, 0.035, 0.3),
@@ -44,25 +43,12 @@ def paper_conditions(data: Path) -> list[Condition]:
         ("sylmar", 0.8, 0.015, 0.3),
         ("hachinohe", 0.5, 0.015, 0.2),
     ]
-    return [Condition(data / f"records/csv/{row[0]}_benchmark.csv", *row[1:]) for row in rows]
-
-
-def seam(*arguments: object) -> None:
-    done = subprocess.run([sys.argv[1], *map(str, arguments)], capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(f"seam {arguments[0]} failed:\n{done.stderr}")
-
-
-def read_columns(file: Path) -> dict[str, list[float]]:
-    with file.open() as lines:
-        return {column[0]: [float(x) for x in column[1:]] for column in zip(*csv.reader(lines))}
+    return [Condition(DATA / f"records/csv/{row[0]}_benchmark.csv", *row[1:]) for row in rows]
 
 
 def errors(signal: list[float], reference: list[float]) -> str:
     """Peak error / relative RMSE, in percent."""
-    peak_error = abs(max(abs(x) for x in signal) / max(abs(y) for y in reference) - 1)
-    relative_rmse = math.dist(signal, reference) / math.hypot(*reference)
-    return f"{100 * peak_error:.2f} / {100 * relative_rmse:.2f}"
+    return " / ".join(f"{100 * of(signal, reference):.2f}" for of in (peak_error, relative_rmse))
 
 
 class Trial:
@@ -117,37 +103,26 @@ class Trial:
     def closed_loop(self, tank: Path) -> str:
         """The solver runs of the iteration, and the errors of its result."""
         response = self.solve("iterate", tank)
-        summary = json.loads((self.folder / f"iterate-{tank.stem}/summary.json").read_text())
+        summary = summary_of(self.folder / f"iterate-{tank.stem}")
         return " | ".join([str(summary["solver_runs"]), *map(errors, response, self.reference)])
 
 
-def trained_model(folder: Path) -> Path:
-    seam("run", EXAMPLE / "training.toml", "--embedded", "--out", folder / "training")
-    seam("train", folder / "training", "--model", "lstm", "--out", folder / "lstm.model")
-    return folder / "lstm.model"
+def trained_model() -> Path:
+    return made("train", made("run", EXAMPLE / "training.toml", "--embedded"), "--model", "lstm")
 
 
-def report(conditions: list[Condition], model: Path, folder: Path) -> None:
+def report(conditions: list[Condition], model: Path) -> None:
     housner = EXAMPLE / "housner.toml"
-    trials = [Trial(one, folder / str(number)) for number, one in enumerate(conditions, 1)]
-    print("The force under the roof's true motion: peak error / relative RMSE, in %.\n")
-    print("| condition | LSTM | Housner |\n|---|---|---|")
+    trials = [Trial(one, SCRATCH / str(number)) for number, one in enumerate(conditions, 1)]
+    print("The force under the roof's true motion: peak error / relative RMSE, in %.")
+    header("condition", "LSTM", "Housner")
     for trial in trials:
         print(f"| {trial.folder.name} | {trial.open_loop(model)} | {trial.open_loop(housner)} |")
-    print("\nThe iteration's result, against stepping with the simulated tank.\n")
-    print("| condition | model | solver runs | acceleration | displacement | force |")
-    print("|---|---|---|---|---|---|")
+    print("\nThe iteration's result, against stepping with the simulated tank.")
+    header("condition", "model", "solver runs", "acceleration", "displacement", "force")
     for name, tank in (("LSTM", model), ("Housner", housner)):
         for trial in trials:
             print(f"| {trial.folder.name} | {name} | {trial.closed_loop(tank)} |", flush=True)
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        model = Path(sys.argv[3]).resolve() if len(sys.argv) > 3 else trained_model(folder)
-        report(paper_conditions(Path(sys.argv[2]).resolve()), model, folder)
-
-
-if __name__ == "__main__":
-    main()
+report(paper_conditions(), Path(sys.argv[1]).resolve() if sys.argv[1:] else trained_model())

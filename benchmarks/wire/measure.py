@@ -1,28 +1,26 @@
 """Times `seam run`, results and journal on, beside the bare wire, and prints Markdown tables.
 
-Usage: measure.py FOLDER_OF_PROGRAMS [one|secure|far|many|crowded|slow|dofs|start ...]
+Usage: measure.py [one|secure|far|many|crowded|slow|dofs|start ...]
 """
 
 import json
 import os
 import shutil
-import socket
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from figures import chosen, header, row
+from harness import PROGRAMS, SEAM, Process, address_of, free_port, made, megabytes_of, new_path
+from harness import output_of, processor_seconds_of, running, seconds_for, written
 from relay import DelayingRelay
 
-PROGRAMS = Path(sys.argv[1]).resolve()
-SCRATCH = tempfile.TemporaryDirectory()
 STEP = 0.001
 ROUNDS = 3
 SPRING = 'kind = "spring"\nstiffness = 1e4\n'
@@ -45,15 +43,8 @@ def timing_in(text: str) -> Timing:
     return Timing(1e6 * report["seconds_per_step"], 1e6 * steps["median"], 1e6 * steps["p99"])
 
 
-def write(text: str) -> str:
-    descriptor, name = tempfile.mkstemp(".toml", dir=SCRATCH.name)
-    with os.fdopen(descriptor, "w") as file:
-        file.write(text)
-    return name
-
-
 def by_file(text: str) -> str:
-    return f'file = "{write(text)}"'
+    return f'file = "{written(text)}"'
 
 
 def experiment(nodes: list[str], steps: int, dofs: int = 1) -> str:
@@ -64,7 +55,7 @@ def experiment(nodes: list[str], steps: int, dofs: int = 1) -> str:
     text += "".join(f'[[point]]\nname = "{name}"\ndofs = ["ux"]\nmass = 1000\n' for name in names)
     for i, node in enumerate(nodes):
         text += f'[[substructure]]\nname = "n{i}"\npoints = {json.dumps(names)}\n{node}\n'
-    return write(text)
+    return str(written(text))
 
 
 def springs(nodes: int, steps: int) -> str:
@@ -80,19 +71,14 @@ def chain(dofs: int) -> str:
 
 
 def seam(file: str, *flags: str) -> Timing:
-    out = Path(tempfile.mkdtemp(dir=SCRATCH.name)) / "run"
-    command = [str(PROGRAMS / "seam"), "run", file, "--out", str(out), *flags]
-    outcome = subprocess.run(command, capture_output=True, text=True)
-    if outcome.returncode != 0:
-        sys.exit(outcome.stderr)
+    out = made("run", file, *flags)
     timing = timing_in((out / "summary.json").read_text())
     shutil.rmtree(out)
     return timing
 
 
 def floor(mode: str, nodes: int, steps: int, dofs: int = 1, *bundle: str) -> Timing:
-    command = [str(PROGRAMS / "wire_floor"), mode, str(nodes), str(dofs), str(steps), *bundle]
-    return timing_in(subprocess.check_output(command, text=True))
+    return timing_in(output_of(PROGRAMS / "wire_floor", mode, nodes, dofs, steps, *bundle))
 
 
 def middle(timings: list[Timing]) -> Timing:
@@ -106,42 +92,19 @@ def side_by_side(*contenders: Callable[[], Timing]) -> list[Timing]:
 
 
 def table(title: str, *headings: str) -> None:
-    print(f"\n{title}\n\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+    print(f"\n{title}")
+    header(*headings)
 
 
-def row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-@contextmanager
-def running(*command: str) -> Iterator["subprocess.Popen[str]"]:
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def by_address(node: "subprocess.Popen[str]") -> str:
-    assert node.stdout is not None
-    return f'address = "{node.stdout.readline().strip()}"'
+def by_address(node: Process) -> str:
+    return f'address = "{address_of(node)}"'
 
 
 def cpu_shares(*processes: int) -> list[str]:
     """Of one core, over two seconds."""
-
-    def nanoseconds(process: int) -> int:
-        threads = Path(f"/proc/{process}/task").glob("*/schedstat")
-        return sum(int(thread.read_text().split()[0]) for thread in threads)
-
-    before = [nanoseconds(process) for process in processes]
+    before = [processor_seconds_of(process) for process in processes]
     time.sleep(2)
-    return [f"{(nanoseconds(p) - used) / 2e9:.1%}" for p, used in zip(processes, before)]
-
-
-def peak_memory(process: int) -> str:
-    status = Path(f"/proc/{process}/status").read_text()
-    return f"{int(status.split('VmHWM:')[1].split()[0]) / 1000:.0f} MB"
+    return [f"{(processor_seconds_of(p) - used) / 2:.1%}" for p, used in zip(processes, before)]
 
 
 def one() -> None:
@@ -163,15 +126,9 @@ def one() -> None:
 
 @cache
 def certs() -> Path:
-    folder = Path(SCRATCH.name) / "certs"
-    command = [str(PROGRAMS / "seam"), "certs", "new", str(folder), "coordinator", "a", "b", "c"]
-    subprocess.run(command, check=True, capture_output=True)
+    folder = new_path()
+    output_of(SEAM, "certs", "new", folder, "coordinator", "a", "b", "c")
     return folder
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 def over_tls(steps: int, round_trips: list[float], joins: bool) -> Timing:
@@ -181,7 +138,7 @@ def over_tls(steps: int, round_trips: list[float], joins: bool) -> Timing:
 
         def away(port: int, seconds: float) -> str:
             relay = stack.enter_context(DelayingRelay(port, seconds)) if seconds else None
-            return f"127.0.0.1:{relay.port if relay else port}"
+            return relay.address if relay else f"127.0.0.1:{port}"
 
         places = []
         for site, seconds in zip("abc", round_trips):
@@ -189,8 +146,8 @@ def over_tls(steps: int, round_trips: list[float], joins: bool) -> Timing:
             far = away(port, seconds)
             how = ["--join", far] if joins else ["--listen", f"127.0.0.1:{port}"]
             trust = ["--certs", str(certs() / site), "--admit", "coordinator"]
-            command = [str(PROGRAMS / "seam"), "serve", write(SPRING), "--quiet", *how, *trust]
-            by_address(stack.enter_context(running(*command)))
+            server = running(SEAM, "serve", written(SPRING), "--quiet", *how, *trust)
+            address_of(stack.enter_context(server))
             places.append(f'address = "{"join" if joins else far}"\nsite = "{site}"')
         flags = ["--certs", str(certs() / "coordinator"), "--listen", f"127.0.0.1:{listen}"]
         timing = seam(experiment(places, steps), *flags)
@@ -255,15 +212,14 @@ def crowded() -> None:
 
 def slow() -> None:
     with ExitStack() as stack:
-        nodes = [stack.enter_context(running(str(PROGRAMS / "wire_slow_node"))) for _ in range(8)]
+        nodes = [stack.enter_context(running(PROGRAMS / "wire_slow_node")) for _ in range(8)]
         places = [by_address(node) for node in nodes]
         table("Nodes that take 5 ms", "nodes", "us a step")
         for count in (1, 8):
             row(count, seam(experiment(places[:count], 200)))
 
         file = experiment(places[:1], 10_000)
-        out = str(Path(SCRATCH.name) / "slow")
-        run = stack.enter_context(running(str(PROGRAMS / "seam"), "run", file, "--out", out))
+        run = stack.enter_context(running(SEAM, "run", file, "--out", new_path()))
         time.sleep(1)
         table("Waiting", "process", "share of a core")
         names = ("coordinator of a 5 ms node", "that node", "idle node")
@@ -286,27 +242,20 @@ def dofs() -> None:
 
 def start() -> None:
     file = springs(2, 10)
-    seconds = []
-    for _ in range(9):
-        began = time.perf_counter()
-        seam(file)
-        seconds.append(time.perf_counter() - began)
+    seconds = [seconds_for(partial(seam, file)) for _ in range(9)]
     table("Start-up and memory", "", "")
     row("start two nodes, take 10 steps and end", f"{statistics.median(seconds):.3f} s")
 
-    program = str(PROGRAMS / "seam")
-    with running(program, "serve", write(SPRING), "--listen", "127.0.0.1:0", "--quiet") as node:
+    with running(SEAM, "serve", written(SPRING), "--listen", "127.0.0.1:0", "--quiet") as node:
         file = experiment([by_address(node)], 10_000_000)
-        with running(program, "run", file, "--out", str(Path(SCRATCH.name) / "long")) as run:
+        with running(SEAM, "run", file, "--out", new_path()) as run:
             for elapsed in (2, 4):
                 time.sleep(2)
-                memory = f"{peak_memory(run.pid)}, {peak_memory(node.pid)}"
+                memory = f"{megabytes_of(run.pid):.0f} MB, {megabytes_of(node.pid):.0f} MB"
                 row(f"peak memory of coordinator and node after {elapsed} s", memory)
 
 
 if __name__ == "__main__":
-    TABLES = {job.__name__: job for job in (one, secure, far, many, crowded, slow, dofs, start)}
     print(f"Times are mean / median / 99th percentile, each the middle of {ROUNDS} rounds.")
-    with SCRATCH:
-        for choice in sys.argv[2:] or TABLES:
-            TABLES[choice]()
+    for job in chosen(one, secure, far, many, crowded, slow, dofs, start):
+        job()

@@ -14,7 +14,7 @@ class DelayingRelay:
         self._target = target
         self._delay = round_trip / 2
         self._listener = socket.create_server(("127.0.0.1", 0))
-        self.port = int(self._listener.getsockname()[1])
+        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
 
     def __enter__(self) -> "DelayingRelay":
         Thread(target=self._accept, daemon=True).start()
