@@ -2,17 +2,15 @@
 
 import csv
 import functools
-import itertools
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, BinaryIO
 
 from ._errors import Error, suggest_name
 from ._node import Array
+from ._rows import read_rows
 
 _SUMMARY_FORMAT = 1
 
@@ -74,19 +72,17 @@ class Run:
         file = self.folder / name
         has_ended = (self.folder / "summary.json").exists()
         try:
-            with open(file, encoding="utf-8-sig") as lines:
-                # A run that is going, or was killed, may have written part of a row.
-                whole = lines if has_ended else (line for line in lines if line.endswith("\n"))
-                return _read_table(whole, self._columns)
+            with open(file, "rb") as lines:
+                return _read_table(lines, self._columns, has_ended)
         except FileNotFoundError:
             raise Error(f"There is no {file}: the run took no {stage} step.") from None
         except (OSError, ValueError, csv.Error) as failure:
             raise Error(f"Cannot read {file}: {failure}") from None
 
 
-def _read_table(text: Iterable[str], wanted: Sequence[str] | None) -> Table:
-    lines = iter(text)
-    headers = [name.strip() for name in next(csv.reader(lines), [])]
+def _read_table(file: BinaryIO, wanted: Sequence[str] | None, is_complete: bool) -> Table:
+    first_line = file.readline().decode("utf-8-sig")
+    headers = [name.strip() for name in next(csv.reader([first_line]))]
     if len(headers) == 1 and set(headers[0]) & set(";\t") or not headers:
         raise ValueError("expected a first line of names between commas, as Seam writes it.")
     places = {name: place for place, name in enumerate(headers)}
@@ -94,14 +90,8 @@ def _read_table(text: Iterable[str], wanted: Sequence[str] | None) -> Table:
     for name in names:
         if name not in places:
             raise ValueError(f"there is no column '{name}'. {suggest_name(headers, name)}")
-    if (first := next(lines, None)) is None:
-        return Table(names, np.empty((0, len(names))))
-    chosen: Any = None if wanted is None else [places[name] for name in wanted]
-    rows = itertools.chain([first], lines)
-    array = np.loadtxt(rows, delimiter=",", quotechar='"', comments=None, usecols=chosen, ndmin=2)
-    if array.shape[1] != len(names):
-        raise ValueError(f"it has {len(names)} headers over {array.shape[1]} columns.")
-    return Table(names, array)
+    chosen = None if wanted is None else [places[name] for name in wanted]
+    return Table(names, read_rows(file, len(headers), chosen, is_complete))
 
 
 def read_run(folder: "str | os.PathLike[str]", columns: Sequence[str] | None = None) -> Run:
@@ -110,4 +100,6 @@ def read_run(folder: "str | os.PathLike[str]", columns: Sequence[str] | None = N
     path = Path(folder)
     if not any((path / name).exists() for name in ("summary.json", "response.csv", "static.csv")):
         raise Error(f"{path} holds no run. Give the folder that seam run wrote.")
+    if columns is not None and len(columns) == 0:
+        raise Error("columns is empty; expected the names of some, or None for all.")
     return Run(path, [columns] if isinstance(columns, str) else columns)
