@@ -96,6 +96,14 @@ class Server:
         self.close()
 
 
+def _stop_signals() -> list[int]:
+    """A terminal that closes must stop the nodes too, unless the script runs under nohup."""
+    signals: list[int] = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+        signals.append(signal.SIGHUP)
+    return signals
+
+
 def serve(
     make_node: Callable[[], Node],
     listen: str | None = None,
@@ -106,9 +114,10 @@ def serve(
     admit: str | Sequence[str] = (),
     bounds: Bounds = Bounds(),
 ) -> None:
-    """A node's main program: prints the address, and serves as Server does until Ctrl-C or SIGTERM.
+    """A node's main program: prints the address, and serves as Server does.
 
-    If it cannot serve, it prints why and exits: with 2 for bad input, and otherwise with 1.
+    It ends on Ctrl-C, SIGTERM or SIGHUP. If it cannot serve, it prints why and exits: with 2 for
+    bad input, and otherwise with 1.
     """
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     log.setLevel(log.level or logging.INFO)
@@ -126,7 +135,7 @@ def serve(
         received.append(number)
         signal.signal(number, signal.SIG_DFL)  # A second time, it waits for nothing.
 
-    handlers = {n: signal.signal(n, ask_to_stop) for n in (signal.SIGINT, signal.SIGTERM)}
+    handlers = {n: signal.signal(n, ask_to_stop) for n in _stop_signals()}
     with server:
         print(server.address, flush=True)
         doing = "Serving at" if join is None else "Joining"

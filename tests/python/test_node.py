@@ -193,7 +193,7 @@ def test_a_hold_ends_with_its_coordinator(serve, oscillator, launch, tmp_path, e
     assert stopped.wait(60)
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_ctrl_c_stops_the_substructures_and_exits_with_0(serve_script, launch, tmp_path, ending):
     node, address = serve_script(EXAMPLE / "column.py")
     options = ("--step", 1e-5, f"--node=spring={address}", "--out", tmp_path / "out")
