@@ -18,6 +18,10 @@ class LimitReached(Exception):
     """A run would pass one of the node's bounds. It ends the run's call."""
 
 
+class NoRoomNow(LimitReached):
+    """Only because of other runs, so a coordinator may wait and try again."""
+
+
 class Bounds(NamedTuple):
     """As the options of `seam serve` with these names."""
 
@@ -63,7 +67,7 @@ class MemoryBudget:
                 "on it, or ask its owner to raise max_memory."
             )
         if size > 0 and self._total() + size > 2 * self._mebibytes * MEBIBYTE:
-            raise LimitReached(
+            raise NoRoomNow(
                 f"Other runs hold most of the node's {2 * self._mebibytes} MiB. Try again when "
                 "they have ended."
             )

@@ -18,7 +18,7 @@ from ._call import Call, Peer, grpc_options
 from ._encoding import as_text
 from ._errors import Error, log, printable
 from ._host import Host
-from ._messages import Message, Reply
+from ._messages import Message, Reply, serialize_reply
 from ._probing import speaks_tls
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class _JoinedCall(Call):
     def __init__(self, peer: Peer, channel: Any, name: str) -> None:
         self._channel = channel
         self._unsent: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        join = channel.stream_stream("/seam.v1.Coordinator/Join", Reply.SerializeToString)
+        join = channel.stream_stream("/seam.v1.Coordinator/Join", serialize_reply)
         metadata = [("seam-node", name)] if name else []
         self._rpc = join(iter(self._unsent.get, None), metadata=metadata)
         super().__init__(peer, self._rpc, self._send)

@@ -11,7 +11,7 @@ from ._bounds import Bounds
 from ._call import Call, Peer, grpc_options
 from ._errors import Error, ErrorKind, log
 from ._host import SPARE_CALLS, Host
-from ._messages import HealthCheckRequest, HealthCheckResponse, Message, Reply
+from ._messages import HealthCheckRequest, HealthCheckResponse, Message, serialize_reply
 
 if TYPE_CHECKING:
     from ._bundle import Bundle
@@ -81,7 +81,7 @@ class Listener:
         # yielded. So Holding can be sent from inside a node's method, with no second thread, and a
         # call can be handed to the thread of a run that is kept.
         setattr(run, "experimental_non_blocking", True)
-        node = grpc.stream_stream_rpc_method_handler(run, None, Reply.SerializeToString)
+        node = grpc.stream_stream_rpc_method_handler(run, None, serialize_reply)
         health = grpc.unary_unary_rpc_method_handler(
             _check_health, HealthCheckRequest.FromString, HealthCheckResponse.SerializeToString
         )

@@ -46,6 +46,9 @@ ModelFile = _classes["seam.v1.ModelFile"]
 HealthCheckRequest = _classes["grpc.health.v1.HealthCheckRequest"]
 HealthCheckResponse = _classes["grpc.health.v1.HealthCheckResponse"]
 
+# SerializeToString would first search each reply for required fields, of which there are none.
+serialize_reply = Reply.SerializePartialToString
+
 DOF_NAMES = [dof.name.lower() for dof in _classes["seam.v1.Point"].Dof.DESCRIPTOR.values]
 PROTOCOL_VERSION = 1
 MOST_UNANSWERED = 4096

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import grpc  # type: ignore[import]
 
-from ._bounds import LimitReached, MemoryBudget
+from ._bounds import LimitReached, MemoryBudget, NoRoomNow
 from ._call import Call
 from ._decoding import ProtocolBreach
 from ._errors import log
@@ -60,7 +60,8 @@ class Session:
             ending = grpc.StatusCode.INVALID_ARGUMENT, breach.sentence()
             log.warning("%s", ending[1])
         except LimitReached as limit:
-            ending = grpc.StatusCode.RESOURCE_EXHAUSTED, str(limit)
+            code = "RESOURCE_EXHAUSTED" if isinstance(limit, NoRoomNow) else "OUT_OF_RANGE"
+            ending = grpc.StatusCode[code], str(limit)
             log.warning("Refused a run. %s", limit)
         finally:
             this_thread.signs = None

@@ -67,7 +67,10 @@ class Substructure:
         result = self._respond(trial)
         force, outputs = self._encode(result, self._step_form)
         if not (trial.wants_tangent or self._measures_motion or self._limits):
-            answers.add(force=force, outputs=outputs)
+            plain = answers.add()
+            plain.force = force
+            if outputs:
+                plain.outputs = outputs
             return
         answer = result if isinstance(result, Answer) else Answer(result)
         message, dofs = AnswerMessage(force=force, outputs=outputs), self.decoder.dofs

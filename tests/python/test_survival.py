@@ -175,8 +175,9 @@ def test_a_run_that_would_outgrow_its_memory_is_refused_early(connect, method):
         Coordinator(channel).start(100)
     assert len(made) == 2
     running.append(Coordinator(channel).start(7))
-    with pytest.raises(grpc.RpcError, match="Other runs hold most of the node's 16 MiB"):
+    with pytest.raises(grpc.RpcError, match="Other runs hold most of the node's 16 MiB") as refusal:
         Coordinator(channel).start(7)
+    assert refusal.value.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
 
 
 def test_the_replies_that_a_run_keeps_count_as_its_memory(connect):
@@ -186,7 +187,7 @@ def test_the_replies_that_a_run_keeps_count_as_its_memory(connect):
     coordinator.post(play=history)
     for _ in range(3):
         coordinator.post(play=history, unanswered=3)
-    assert code_of(lambda: list(coordinator.replies)) == "RESOURCE_EXHAUSTED"
+    assert code_of(lambda: list(coordinator.replies)) == "OUT_OF_RANGE"
 
 
 @pytest.mark.parametrize("bound", [{"max_runs": 0}, {"max_message": 257}, {"keep": float("nan")}])
