@@ -2,8 +2,6 @@
 
 import sys
 
-from scipy.sparse import identity  # type: ignore[import]
-
 import seam
 
 STIFFNESS = 5e5
@@ -14,7 +12,11 @@ class Springs(seam.Node):
     points = {f"p{i}": ["ux"] for i in range(int(dofs))}
 
     def start(self, setup: seam.Setup) -> seam.Matrices:
-        return seam.Matrices(stiffness=STIFFNESS * identity(int(dofs)))
+        if len(self.points) == 1:
+            return seam.Matrices(STIFFNESS)
+        from scipy.sparse import identity  # type: ignore[import]
+
+        return seam.Matrices(STIFFNESS * identity(len(self.points)))
 
     def respond(self, trial: seam.Trial) -> seam.Array:
         return STIFFNESS * trial.displacement

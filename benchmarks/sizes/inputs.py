@@ -19,6 +19,13 @@ displacement_gain = 0
 velocity_gain = 1e4
 max_voltage = 2
 """
+CONTROLLED_DAMPER = """inputs = { force = { from = "damper.force" } }
+[[substructure]]
+name = "damper"
+file = "mr.toml"
+points = ["p1"]
+inputs = { voltage = { from = "s1.voltage", initial = 0 } }
+"""
 BATCH = """kind = "batch"
 point = { name = "p1", dofs = "ux" }
 templates = ["loads.csv"]

@@ -1,6 +1,7 @@
 """Prints what each command and node kind costs, small and large, beside its floor.
 
-Usage: measure.py [WORDS...], for the rows whose first cell holds any WORDS.
+Usage: measure.py [WORDS...] [-WORDS...], for the rows whose first cell holds any of the first, and
+none of the second.
 """
 
 import os
@@ -169,7 +170,8 @@ def tables() -> Rows:
         "train": "train {table} --recipe paper --out out",
         "evaluate": "evaluate {model} {table}",
     }.items():
-        for rows in (1000, 10_000_000):
+        is_slow = name in ("train", "evaluate")
+        for rows in (1000, 1_000_000, 10_000_000) if is_slow else (1000, 10_000_000):
             yield f"{name}: {rows:,} rows", partial(on_table, command, rows)
     for sites in (1, 64):
         command = f"certs new out {' '.join(points(sites))}"
@@ -222,9 +224,9 @@ def kinds() -> Rows:
         "sloshing-tank": 'kind = "sloshing-tank"\n' + inputs.TANK,
     }.items():
         yield f"{name}: 200,000 steps", partial(of_kind, text, 200_000)
-    feedback = 'inputs = { force = { from = "s0.force" } }\n'
-    controller = partial(of_kind, inputs.CONTROLLER, 200_000, keys=feedback)
-    yield "clipped-optimal: 200,000 steps", controller
+    controller = partial(of_kind, inputs.CONTROLLER, 200_000, keys=inputs.CONTROLLED_DAMPER)
+    write("mr.toml", 'kind = "mr-damper"\n')
+    yield "clipped-optimal, with its mr-damper: 200,000 steps", controller
     yield "an LS-SVM, the paper's: 200,000 steps", partial(of_model, lssvm)
     yield "an LSTM, 2 x 32 units: 200,000 steps", partial(of_model, lstm)
     for steps in (1000, 200_000):
@@ -244,6 +246,12 @@ def kinds() -> Rows:
             yield f"{name}: 1,000 steps, {size:,} DOFs inside", partial(of_kind, text, 1000)
 
 
+def is_chosen(label: str) -> bool:
+    wanted = [words for words in sys.argv[1:] if not words.startswith("-")]
+    unwanted = [words[1:] for words in sys.argv[1:] if words.startswith("-")]
+    return any(w in label for w in wanted or [""]) and not any(w in label for w in unwanted)
+
+
 def main() -> None:
     write("bilinear.toml", inputs.BILINEAR)
     for title, headings, rows in [
@@ -253,7 +261,7 @@ def main() -> None:
         ("Python nodes", protocols.HEADINGS, python_nodes.rows()),
         ("The older protocols", protocols.HEADINGS, protocols.rows()),
     ]:
-        chosen = [one for one in rows if any(words in one[0] for words in sys.argv[1:] or [""])]
+        chosen = [one for one in rows if is_chosen(one[0])]
         if chosen:
             print(f"\n{title}")
             header(*headings)
