@@ -10,21 +10,11 @@ import itertools
 import json
 import ssl
 import subprocess
-import time
 from urllib.parse import quote, urlsplit
 
 import numpy as np
 import pytest
-from conftest import PROGRAM
-
-
-def wait_for(condition, seconds=60):
-    """Returns the first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never came"
-        time.sleep(0.02)
-    return value
+from conftest import PROGRAM, wait_for
 
 
 def floats(packed):

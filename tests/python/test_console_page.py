@@ -5,8 +5,7 @@ import signal
 import time
 
 import pytest
-from conftest import ANY_PORT, EXAMPLES, PROGRAM
-from consoles import wait_for
+from conftest import ANY_PORT, EXAMPLES, PROGRAM, wait_for
 from nodes import Spring
 
 pytest_plugins = ["browser", "consoles"]

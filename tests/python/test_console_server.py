@@ -6,8 +6,8 @@ import socket
 
 import numpy as np
 import pytest
-from conftest import ANY_PORT, EXAMPLES, PROGRAM, run_seam
-from consoles import floats, wait_for
+from conftest import ANY_PORT, EXAMPLES, PROGRAM, run_seam, wait_for
+from consoles import floats
 
 import seam
 

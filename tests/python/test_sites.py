@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
-from conftest import PROGRAM, run_seam, wait_until
+from conftest import PROGRAM, run_seam, wait_for
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
@@ -258,12 +258,12 @@ def test_a_joining_node_says_what_is_wrong(certs, serve, issue, listen_as, caplo
     if case == "distrustful":
         shutil.copy(certs / "../theirs/lab/authority.pem", bundle)
     serve(Spring, join=listen_as(bundle), certs=certs / "lab", **ADMIT)
-    wait_until(lambda: message in caplog.text)
+    wait_for(lambda: message in caplog.text)
 
 
 def test_a_joining_node_without_a_bundle_says_that_it_needs_one(certs, serve, listen_as, caplog):
     serve(Spring, join=listen_as(certs / "coordinator"))
-    wait_until(lambda: "demands TLS" in caplog.text)
+    wait_for(lambda: "demands TLS" in caplog.text)
 
 
 @pytest.mark.parametrize("joins", [False, True])

@@ -5,7 +5,7 @@ import threading
 import grpc
 import numpy as np
 import pytest
-from conftest import wait_until
+from conftest import wait_for
 from nodes import Specimen, Spring
 from wire import Coordinator, motion, packed, trial
 
@@ -120,7 +120,7 @@ def test_a_full_node_gives_up_a_run_that_only_waits_for_its_link(connect, caplog
     old = Coordinator(channel).start(**KEPT)
     assert code_of(lambda: Coordinator(channel).open()) == "RESOURCE_EXHAUSTED"
     old.replies.cancel()
-    wait_until(lambda: "lost its link" in caplog.text)
+    wait_for(lambda: "lost its link" in caplog.text)
     assert Coordinator(channel).start().send(trials=[trial()]).answers
     assert code_of(lambda: rejoin(channel, old)) == "NOT_FOUND"
 
