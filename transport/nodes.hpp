@@ -55,8 +55,9 @@ struct NodeOptions {
 /// the same location share a node, and its one message a step. A node file gets a process of its
 /// own, which ends with the last of its substructures, or with the calling thread.
 ///
-/// Errors from here name the node. Errors from the substructures' calls give its address where
-/// that helps, and leave the substructure's name and the step to the caller.
+/// Errors from here name the node, and are NodeIsFull if a later attempt may do. Errors from the
+/// substructures' calls give its address where that helps, and leave the substructure's name and
+/// the step to the caller.
 std::vector<std::unique_ptr<Substructure>> open_nodes(const std::vector<NodeRequest>& requests,
                                                       const NodeOptions& options);
 
