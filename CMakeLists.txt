@@ -19,6 +19,7 @@ foreach(folder IN ITEMS
   list(APPEND seam_libraries seam_${folder})
 endforeach()
 add_subdirectory(cli)
+add_subdirectory(python)
 include(cmake/install.cmake)
 
 if(SEAM_TESTS)
