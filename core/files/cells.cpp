@@ -14,6 +14,7 @@ namespace {
 constexpr auto npos = std::string_view::npos;
 
 constexpr std::string_view digits = "0123456789";
+constexpr std::string_view any_separator = ",;|\t ";
 
 bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -45,6 +46,26 @@ std::size_t end_of_word(std::string_view line) {
     has_point = has_point || line[i] == '.';
   }
   return npos;
+}
+
+/// Of the quoted text that starts `line`, with its quotes; 0 if there is none.
+std::size_t quoted_length(std::string_view line, char separator) {
+  if (line.starts_with('\'')) {
+    // Unless the next one ends the cell, it is an apostrophe.
+    const std::size_t last = line.find('\'', 1);
+    if (last == npos) return 0;
+    const std::size_t end = last + 1;
+    return end == line.size() || line[end] == separator || is_blank(line[end]) ? end : 0;
+  }
+  std::size_t end = 0;
+  while (end < line.size() && line[end] == '"' && line.find('"', end + 1) != npos) {
+    end = line.find('"', end + 1) + 1;
+  }
+  return end;
+}
+
+bool starts_cell(std::string_view line, std::size_t at) {
+  return at == 0 || any_separator.find(line[at - 1]) != npos;
 }
 
 /// Fortran leaves the letter out of an exponent of three digits.
@@ -101,10 +122,7 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
     while (!line.empty() && is_blank(line[0]) && (line[0] == ' ' || separator != '\t')) {
       line.remove_prefix(1);
     }
-    std::size_t quoted = 0;
-    while (quoted < line.size() && line[quoted] == '"' && line.find('"', quoted + 1) != npos) {
-      quoted = line.find('"', quoted + 1) + 1;
-    }
+    const std::size_t quoted = quoted_length(line, separator);
     end = separator == ' ' ? end_of_word(line.substr(quoted)) : line.substr(quoted).find(separator);
     end = end == npos || cells.size() == most_cells ? npos : end + quoted;
     const std::string_view cell = trim(line.substr(0, end));
@@ -112,6 +130,34 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
     if (end != npos && separator != ' ') ++end;
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+std::string_view without_comment(std::string_view line) {
+  const std::size_t mark = line.find('#');
+  if (mark == npos) return line;
+  const std::string_view before = line.substr(0, line.find_last_not_of(" \t", mark - 1) + 1);
+  const std::string_view after = line.substr(mark, line.find_first_of(any_separator, mark) - mark);
+  // None of "1.#INF", "#N/A" and "#3" is a comment.
+  const bool is_value = line.substr(0, mark).ends_with('.') || marks_missing_value(after) ||
+                        (after.size() > 1 && is_digit(after[1]));
+  if (mark == 0 || is_value || std::ranges::count(before, '"') % 2 == 1) return line;
+  return parse_number(before.substr(before.find_last_of(any_separator) + 1)) ? before : line;
+}
+
+std::size_t closing_quote(std::string_view line) {
+  std::size_t at = line.find('"');
+  while (at != npos && line.substr(at).starts_with("\"\"")) at = line.find('"', at + 2);
+  return at;
+}
+
+bool leaves_quote_open(std::string_view line) {
+  for (std::size_t at = line.find('"'); at != npos; at = line.find('"', at + 1)) {
+    if (!starts_cell(line, at)) continue;  // Such as the inches of 2".
+    const std::size_t length = closing_quote(line.substr(at + 1));
+    if (length == npos) return !trim(line).starts_with('#');
+    at += length + 1;
+  }
+  return false;
 }
 
 void split_like(std::string_view line, std::string_view model,

@@ -9,6 +9,7 @@
 namespace seam {
 
 constexpr std::size_t most_cells = 1'000'000;  ///< In a line.
+constexpr std::size_t most_lines_in_cell = 100;
 
 /// How a file writes a row of numbers.
 struct Dialect {
@@ -29,6 +30,15 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark = '.
 /// spaces separate, so does the sign of a number that touches the one before it. What lies past
 /// `most_cells` stays together, as one more.
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+
+/// `line` without a comment that follows a number, as in "0.5 12 # first crack".
+std::string_view without_comment(std::string_view line);
+
+/// Whether `line` ends within a quoted cell, which a spreadsheet writes for text with a line break.
+bool leaves_quote_open(std::string_view line);
+
+/// The quote that closes such a cell in one of its further lines, or npos.
+std::size_t closing_quote(std::string_view line);
 
 /// Numbers that fill Fortran's fields run together: "0.080010.1187". If `line` has its points where
 /// a `model` row has, and gives more `cells` when cut where that row's numbers end, it is cut so.

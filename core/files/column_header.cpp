@@ -102,6 +102,10 @@ Cells split_at_wide_gaps(std::string_view line) {
 
 /// A header is often typed with another separator than the program gave its numbers.
 Cells header_cells(std::string_view line, char separator, std::size_t width) {
+  if (const std::size_t comment = line.find(" # ", 1); comment != npos) {
+    Cells names = split_header(line.substr(0, comment), separator);
+    if (names.size() == width && column_named(names.back()).unit) return names;
+  }
   Cells cells = split_header(line, separator);
   if (cells.size() == width) return cells;
   if (separator != ' ' && cells.size() > 1) return cells;
@@ -158,24 +162,12 @@ struct Line {
   std::string text;
 };
 
-/// A spreadsheet quotes a cell that holds a line break, as in "Force\n(kN)".
-bool ends_within_a_cell(std::string_view text, char separator) {
-  const std::size_t quote = text.rfind('"');
-  return std::ranges::count(text, '"') % 2 == 1 && (quote == 0 || text[quote - 1] == separator);
-}
-
 /// The lines that say something, from the last.
-std::vector<Line> telling_lines(std::span<const std::string> above, char separator) {
+std::vector<Line> telling_lines(std::span<const std::string> above) {
   std::vector<Line> lines;
-  for (std::size_t i = 0; i < above.size(); ++i) {
-    if (!lines.empty() && above[i].find('"') != npos &&
-        ends_within_a_cell(lines.back().text, separator)) {
-      (lines.back().text += ' ') += above[i];
-    } else if (!is_ruler(above[i])) {
-      lines.push_back({i, above[i]});
-    }
+  for (std::size_t i = above.size(); i-- > 0;) {
+    if (!is_ruler(above[i])) lines.push_back({i, above[i]});
   }
-  std::ranges::reverse(lines);
   return lines;
 }
 
@@ -193,10 +185,7 @@ class HeaderFinder {
  public:
   HeaderFinder(const std::filesystem::path& file, std::span<const std::string> above,
                char separator, std::size_t width)
-      : file_(file),
-        lines_(telling_lines(above, separator)),
-        separator_(separator),
-        width_(width) {}
+      : file_(file), lines_(telling_lines(above)), separator_(separator), width_(width) {}
 
   std::optional<Header> find() const {
     if (lines_.empty()) return std::nullopt;
@@ -206,11 +195,15 @@ class HeaderFinder {
     if (is_plain && last.columns.size() == width_) return last;
     if (auto higher = above_remarks()) return higher;
     if (last.columns.size() == width_ || last.notes < lines_[0].index) return last;
-    if (separator_ == ' ' || last.columns.size() < 2 || !is_plain) return std::nullopt;
+    if (last.columns.size() < 2 || !is_plain) return std::nullopt;
+    // A title has spaces too.
+    const bool lacks_a_name = last.columns.size() + 1 == width_ && count_units(last) + 1 == width_;
+    if (separator_ == ' ' && !lacks_a_name) return std::nullopt;
     if (last.columns.size() > width_ && separator_ != '\t') return last;
     throw Error(ErrorKind::input,
                 "{}:{}: the header names {} columns, but the rows below have {} cells. Name each "
-                "column once; with decimal commas, separate the cells by ';' or tabs.",
+                "column once, also one that numbers the rows; with decimal commas, separate the "
+                "cells by ';' or tabs.",
                 file_.string(), last.notes + 1, last.columns.size(), width_);
   }
 

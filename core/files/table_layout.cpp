@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/files/line_reader.hpp"
@@ -15,6 +16,42 @@ constexpr auto npos = std::string_view::npos;
 constexpr std::size_t most_lines_above = 1000;
 constexpr std::size_t sampled_lines = 100;
 
+bool is_mostly_numbers(std::string text) {
+  std::ranges::replace_if(
+      text, [](char c) { return c == ',' || c == ';' || c == '|'; }, ' ');
+  std::vector<std::string_view> words;
+  split_cells(text, ' ', words);
+  const auto numbers =
+      std::ranges::count_if(words, [](auto word) { return parse_number(word).has_value(); });
+  return numbers > 0 && 2 * numbers >= std::ssize(words);
+}
+
+/// The line in which the cell ends that `first` leaves open; nothing if the quote is a stray one.
+std::optional<std::size_t> end_of_open_cell(Lines head, std::size_t first) {
+  for (std::size_t line = first + 1; line < std::min(head.size(), first + most_lines_in_cell);
+       ++line) {
+    const std::string& text = head[line];
+    const std::size_t quote = closing_quote(text);
+    if (is_mostly_numbers(text.substr(0, quote))) break;
+    if (quote == npos) continue;
+    if (quote + 1 == text.size() || text.find_first_of(",;|\t ", quote) == quote + 1) return line;
+    break;
+  }
+  return std::nullopt;
+}
+
+/// Moves the further lines of a cell, as in "Force\n(kN)", up to its first. They stay as empty
+/// lines, so that all keep their numbers.
+void join_broken_cells(std::vector<std::string>& head) {
+  for (std::size_t first = 0, last = 0; first < head.size(); first = ++last) {
+    while (leaves_quote_open(head[first]) && last < first + most_lines_in_cell) {
+      const std::optional<std::size_t> end = end_of_open_cell(head, last);
+      if (!end) break;
+      while (last < *end) (head[first] += ' ') += std::exchange(head[++last], {});
+    }
+  }
+}
+
 std::vector<std::string> read_head(const std::filesystem::path& file) {
   constexpr std::size_t enough_bytes = 1 << 20;
   LineReader reader(file);
@@ -26,6 +63,7 @@ std::vector<std::string> read_head(const std::filesystem::path& file) {
     head.emplace_back(*line);
     bytes += line->size();
   }
+  join_broken_cells(head);
   return head;
 }
 
@@ -34,7 +72,7 @@ Lines last_lines(Lines lines) { return lines.last(std::min(lines.size(), sampled
 /// One letter a cell: n for a number, m for a missing value, t for text.
 std::string pattern_of(std::string_view line, Dialect dialect) {
   std::vector<std::string_view> cells;
-  split_cells(line, dialect.separator, cells);
+  split_cells(without_comment(line), dialect.separator, cells);
   std::string pattern;
   for (const std::string_view cell : cells) {
     pattern += parse_number(cell, dialect.decimal_mark) ? 'n'
@@ -55,8 +93,8 @@ bool is_one_column_with_decimal_commas(Lines lines) {
   for (const std::string& line : last_lines(lines)) {
     const std::size_t comma = line.find(',');
     if (comma == npos || pattern_of(line, {',', '.'}) != "nn") continue;
-    if (!parse_number(line, ',')) return false;
-    is_plain = is_plain || (line[comma + 1] == '0' && line.size() > comma + 2) ||
+    if (!parse_number(without_comment(line), ',')) return false;
+    is_plain = is_plain || (line[comma + 1] == '0' && without_comment(line).size() > comma + 2) ||
                trim(line).starts_with("-0,");
   }
   return is_plain;
@@ -110,7 +148,7 @@ bool may_be_row(std::string_view line, Dialect dialect, const std::string& usual
   if (pattern.find('t') == npos) return pattern.find('n') != npos || pattern.size() == usual.size();
   if (pattern.size() < usual.find_last_of('n') + 1) return false;
   std::vector<std::string_view> cells;
-  split_cells(line, dialect.separator, cells);
+  split_cells(without_comment(line), dialect.separator, cells);
   std::vector<std::string_view> faults;
   for (std::size_t i = 0; i < usual.size() && i < pattern.size(); ++i) {
     if (usual[i] == 'n' && pattern[i] == 't') faults.push_back(cells[i]);
@@ -152,13 +190,63 @@ bool resembles_number(std::string_view cell) {
   return parse_number(digits).has_value();
 }
 
+/// R's write.table starts each row with its number in quotes, and leaves that out of its header.
+bool has_row_names(Lines above, std::string_view row, Dialect dialect, std::size_t width) {
+  if (above.empty() || !above.back().starts_with('"') || !row.starts_with('"')) return false;
+  std::vector<std::string_view> cells;
+  split_cells(above.back(), dialect.separator, cells);
+  if (cells.size() + 1 != width || !above.back().ends_with(std::string(cells.back()) + '"'))
+    return false;
+  split_cells(row, dialect.separator, cells);
+  const auto quotes = static_cast<std::size_t>(std::ranges::count(row, '"'));
+  return !cells.empty() && cells[0].find_first_not_of("0123456789") == npos &&
+         quotes < 2 * cells.size();
+}
+
+/// Fills all that the lines above the rows tell.
+void read_header(const std::filesystem::path& file, Lines head, std::size_t width,
+                 TableLayout& layout) {
+  const Lines above = head.first(layout.lines_above);
+  const bool skips_first = has_row_names(above, head[above.size()], layout.dialect, width);
+  Header header = find_header(file, above, layout.dialect.separator, width - (skips_first ? 1 : 0));
+  layout.notes.assign(above.begin(), above.begin() + header.notes);
+  for (const std::string& line : above.subspan(header.notes)) {
+    layout.header_lines.emplace_back(trim(line));
+  }
+  layout.passed_over = header.passed_over;
+  layout.has_header = !header.columns.empty();
+  layout.columns = std::move(header.columns);
+  if (skips_first) layout.columns.insert(layout.columns.begin(), Column());
+  layout.may_number_rows = layout.has_header && layout.columns.front().header.empty();
+  layout.columns.resize(std::max(width, layout.columns.size()));
+  for (std::size_t i = 0; i < layout.columns.size(); ++i) {
+    Column& column = layout.columns[i];
+    if (column.header.empty()) column.header = column.name = fmt::format("column{}", i + 1);
+  }
+}
+
+/// With no header above it, "0.02 # time step" could as well be a note as the first value.
+void refuse_commented_start(const std::filesystem::path& file, Lines head,
+                            const TableLayout& layout) {
+  const auto has_comment = [](std::string_view line) { return without_comment(line) != line; };
+  const std::string& first = head[layout.lines_above];
+  if (layout.has_header || !has_comment(first) || has_comment(layout.usual_row)) return;
+  std::vector<std::string_view> cells;
+  split_cells(without_comment(first), layout.dialect.separator, cells);
+  if (cells.size() > 1 && parse_number(cells[0], layout.dialect.decimal_mark) == 0.0) return;
+  throw Error(ErrorKind::input,
+              "{}:{}: {} could be a note or the first row. Start the line with '#', or remove its "
+              "comment.",
+              file.string(), layout.lines_above + 1, excerpt(first));
+}
+
 /// Fills `holds_numbers` and `ending_lengths`.
 void survey_rows(Lines rows, std::size_t width, TableLayout& layout) {
   std::vector<int> numbers(width);
   std::vector<int> words(width);
   std::vector<std::string_view> cells;
   for (const std::string& row : rows) {
-    split_cells(row, layout.dialect.separator, cells);
+    split_cells(without_comment(row), layout.dialect.separator, cells);
     for (std::size_t i = 0; i < std::min(width, cells.size()); ++i) {
       if (parse_number(cells[i], layout.dialect.decimal_mark) || resembles_number(cells[i])) {
         ++numbers[i];
@@ -194,22 +282,10 @@ TableLayout find_table_layout(const std::filesystem::path& file) {
                 file.string(), head.size());
   }
   layout.lines_above = find_first_row(head, patterns, layout.dialect, usual);
-  const Lines above = Lines(head).first(layout.lines_above);
-  Header header = find_header(file, above, layout.dialect.separator, usual.size());
-  layout.notes.assign(above.begin(), above.begin() + header.notes);
-  for (const std::string& line : above.subspan(header.notes)) {
-    layout.header_lines.emplace_back(trim(line));
-  }
-  layout.passed_over = header.passed_over;
-  layout.has_header = !header.columns.empty();
-  layout.columns = std::move(header.columns);
-  layout.columns.resize(std::max(usual.size(), layout.columns.size()));
-  for (std::size_t i = 0; i < layout.columns.size(); ++i) {
-    Column& column = layout.columns[i];
-    if (column.header.empty()) column.header = column.name = fmt::format("column{}", i + 1);
-  }
+  read_header(file, head, usual.size(), layout);
   layout.usual_row =
       head[patterns.rend() - std::find(patterns.rbegin(), patterns.rend(), usual) - 1];
+  refuse_commented_start(file, head, layout);
   survey_rows(Lines(head).subspan(layout.lines_above), layout.columns.size(), layout);
   return layout;
 }

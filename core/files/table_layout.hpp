@@ -13,6 +13,9 @@ struct TableLayout {
   std::vector<std::string> header_lines;  ///< All between the notes and the rows, trimmed.
   std::size_t passed_over = 0;            ///< As in Header.
   bool has_header = false;
+  /// The header has no name for the first column, which may then number the rows, as R and pandas
+  /// do.
+  bool may_number_rows = false;
   std::vector<Column> columns;      ///< All of them, without values.
   std::vector<bool> holds_numbers;  ///< For each column.
   std::string usual_row;

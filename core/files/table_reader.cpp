@@ -60,14 +60,16 @@ class RowReader {
     const bool may_be_plain = positions_.back() + 1 == positions_.size();
     while (const auto line = lines_.next()) {
       if (lines_.number() <= layout_.lines_above) continue;
-      if ((may_be_plain && parse_plain_row(*line, layout_.dialect, row_)) || parse_other(*line)) {
-        if (lines_.lacks_line_end()) check_last_number(*line);
-        append_row();
-      }
+      const bool is_plain = may_be_plain && parse_plain_row(*line, layout_.dialect, row_);
+      const std::string_view row = is_plain ? *line : with_whole_cells(*line);
+      if (!is_plain && !parse_other(without_comment(row))) continue;
+      if (lines_.lacks_line_end()) check_last_number(row);
+      append_row();
     }
     if (table_.rows() == 0) fail_as_empty();
     refuse_clock_as_text();
     refuse_thousands_separators();
+    drop_row_numbers();
     if (layout_.passed_over > 0) {
       spdlog::warn("{}:{}: this line, between the header and the numbers, is taken for a note.",
                    table_.file.string(), layout_.passed_over);
@@ -86,6 +88,32 @@ class RowReader {
 
   [[noreturn]] void fail_as_empty() const {
     throw Error(ErrorKind::input, "{} has no column of numbers.", table_.file.string());
+  }
+
+  /// `line`, and the lines after it over which its quoted cells run on.
+  std::string_view with_whole_cells(std::string_view line) {
+    if (!leaves_quote_open(without_comment(line))) return line;
+    const std::size_t first = lines_.number();
+    for (joined_ = line; leaves_quote_open(joined_); ++last_row_line_) {
+      const auto next = lines_.number() < first + most_lines_in_cell ? lines_.next() : std::nullopt;
+      if (!next || could_be_row(next->substr(0, closing_quote(*next)))) {
+        fail_at(first,
+                fmt::format(
+                    "a quote opens a cell, and is not closed before {}. Close or remove it.",
+                    next ? fmt::format("line {}, which could be a row", lines_.number())
+                         : fmt::format("the file ends, or within {} lines", most_lines_in_cell)));
+      }
+      (joined_ += ' ') += *next;
+    }
+    return joined_;
+  }
+
+  bool could_be_row(std::string_view text) {
+    split_cells(text, layout_.dialect.separator, cells_);
+    return std::ranges::all_of(positions_, [&](std::size_t position) {
+      return position < cells_.size() &&
+             parse_number(cells_[position], layout_.dialect.decimal_mark);
+    });
   }
 
   /// Returns whether the line is a row, which `row_` then holds.
@@ -248,7 +276,9 @@ class RowReader {
     constexpr std::size_t rows_to_show_a_format = 30;
     const std::vector<std::size_t>& usual = layout_.ending_lengths;
     split_cells(line, layout_.dialect.separator, cells_);
-    if (cells_.size() > layout_.columns.size()) return;  // It ends in a remark.
+    const bool ends_in_remark =
+        cells_.size() > layout_.columns.size() || without_comment(line) != line;
+    if (ends_in_remark) return;
     const std::size_t length = ending_length(cells_.back(), layout_.dialect.decimal_mark);
     if (usual.size() < rows_to_show_a_format || length >= usual[usual.size() / 2] ||
         !layout_.holds_numbers[cells_.size() - 1] || !line.ends_with(cells_.back())) {
@@ -276,6 +306,19 @@ class RowReader {
     }
   }
 
+  /// Row numbers that skip some are kept, unless time shows whether samples are missing.
+  void drop_row_numbers() {
+    if (!layout_.may_number_rows || !layout_.holds_numbers[0] || table_.columns.size() < 2) return;
+    if (table_.columns.back().values.size() != table_.rows()) return;  // A cut must still show.
+    const bool may_skip = table_.time() != nullptr;
+    const auto breaks_count = [&](double number, double next) {
+      return number != std::floor(number) || (may_skip ? next <= number : next != number + 1.0);
+    };
+    const std::vector<double>& numbers = table_.columns.front().values;
+    if (std::ranges::adjacent_find(numbers, breaks_count) == numbers.end())
+      table_.columns.erase(table_.columns.begin());
+  }
+
   /// Passing over such a column would make a timed test look like one without time.
   void refuse_clock_as_text() const {
     for (const std::string& header : table_.left_out) {
@@ -294,6 +337,7 @@ class RowReader {
   Table table_;
   std::vector<std::size_t> positions_;  // Of the table's columns among the cells.
   std::vector<std::string_view> cells_;
+  std::string joined_;
   std::vector<double> row_;
   std::set<std::string, std::less<>> note_labels_;  // The first cells of the notes.
   std::size_t empty_row_ = 0;

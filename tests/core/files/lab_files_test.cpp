@@ -7,6 +7,7 @@
 
 #include "core/files/table.hpp"
 #include "core/files/utf8.hpp"
+#include "core/names.hpp"
 #include "core/signals/record.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/paths.hpp"
@@ -51,6 +52,13 @@ TEST(LabFiles, EachGivesTheCleanFilesNumbers) {
            "Time\t\nDelta_X\t0.01\t\n***End_of_Header***\t\t\nX_Value\tForce\tComment\n" +
                rows,
            fmt::format(fmt::runtime(block + "0\t1.5\n0.01\t-2.25\n" + block + "0.02\t3\n"), 1, 2),
+           "\"time_s\" \"force_kN\"\n\"1\" 0 1.5\n\"2\" 0.01 -2.25\n\"3\" 0.02 3\n",
+           "\"\";\"time_s\";\"force_kN\"\n\"4\";0;1,5\n\"6\";0,01;-2,25\n\"8\";0,02;3\n",
+           "'Time (s)' 'Force (kN)'\n0 1.5\n0.01 -2.25\n0.02 3\n",
+           "time_s force_kN # names\n0 1.5 # run 3\n0.01 -2.25 # 2\n0.02 3#end",
+           "time_s,force_kN\n0,1.5 # start, 3\n0.01,-2.25\n0.02,3 # see \"A\n",
+           "time_s,note,force_kN\n0,\"first\ncrack\",1.5\n0.01,,-2.25\n0.02,\"a "
+           "2\"\"\n\ncrack\",3\n",
            "t(s) force(N)\n 1.0000-100 1500.00\n 1.0000D-02-2250.00\n 2.0000D-02 3000.00\n",
        }) {
     SCOPED_TRACE(text);
@@ -61,6 +69,24 @@ TEST(LabFiles, EachGivesTheCleanFilesNumbers) {
     EXPECT_THAT(table.in_si(table.at("force"), dimension::force),
                 ElementsAre(1500.0, -2250.0, 3000.0));
   }
+}
+
+TEST(LabFiles, RowNumbersAreLeftOutUnlessTheyShowAGap) {
+  const auto names_in = [](std::string_view text) { return names_of(parse(text).columns); };
+  EXPECT_THAT(names_in("\"acc_g\"\n\"1\" 0.5\n\"2\" 0.25\n"), ElementsAre("acc"));
+  EXPECT_THAT(names_in(",acc_g\n0,0.5\n1,0.25\n2,1\n"), ElementsAre("acc"));
+  EXPECT_THAT(names_in(",acc_g\n0,0.5\n1,0.25\n3,1\n"), ElementsAre("column1", "acc"));
+  EXPECT_THAT(names_in(",acc_g\n0,0.5\n0.5,0.25\n1,1\n"), ElementsAre("column1", "acc"));
+  // Without R's quotes, the name that is missing could as well be the last.
+  EXPECT_THAT(refusal_of("time_s force_kN\n1 0 1.5\n2 0.01 2.5\n"), HasSubstr("numbers the rows"));
+}
+
+TEST(LabFiles, NeitherAQuoteNorACommentHidesAValue) {
+  EXPECT_THAT(refusal_of("t,x,note\n0,1,\"\n1,2,\"\n2,3,\n"), HasSubstr(":2: a quote opens"));
+  EXPECT_THAT(refusal_of("t,x,note\n0,1,\n1,2,\"cut\n"), HasSubstr("the file ends"));
+  EXPECT_EQ(parse("t,x,note\n0,1,gap 2\"\n1,2,gap 3\"\n").rows(), 2);
+  EXPECT_THAT(refusal_of("t x\n0 1\n1 1.#INF\n2 1\n"), HasSubstr("'1.#INF'"));
+  EXPECT_THAT(refusal_of("0.02 # step\n1.5\n2.5\n3.5\n"), HasSubstr("a note or the first row"));
 }
 
 TEST(LabFiles, Utf16IsReadAcrossBlocks) {
