@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "core/signals/error_measures.hpp"
+#include "core/dynamics/vectors.hpp"
+#include "core/signals/multisine.hpp"
 
 namespace seam {
 namespace {
@@ -46,66 +47,35 @@ Jet sine_of(double amplitude, const Jet& phase) {
   return {sine, cosine * phase.rate, cosine * phase.second_rate - sine * phase.rate * phase.rate};
 }
 
-/// Calls `at` for each time in turn.
+constexpr auto parts = {&Waveform::value, &Waveform::rate, &Waveform::second_rate};
+
+std::size_t samples_in(double duration, double step) { return std::llround(duration / step) + 1; }
+
+void put(const Jet& jet, std::size_t index, Waveform& waveform) {
+  // Adding zero turns -0 into 0.
+  waveform.value[index] = jet.value + 0.0;
+  waveform.rate[index] = jet.rate + 0.0;
+  waveform.second_rate[index] = jet.second_rate + 0.0;
+}
+
 template <typename Function>
 Waveform sample(double duration, double step, Function at) {
   Waveform waveform;
-  for (long long i = 0; i <= std::llround(duration / step); ++i) {
-    const Jet jet = at(static_cast<double>(i) * step);
-    // Adding zero turns -0 into 0.
-    waveform.value.push_back(jet.value + 0.0);
-    waveform.rate.push_back(jet.rate + 0.0);
-    waveform.second_rate.push_back(jet.second_rate + 0.0);
-  }
+  for (const auto part : parts) (waveform.*part).resize(samples_in(duration, step));
+  for (std::size_t i = 0; i < waveform.size(); ++i)
+    put(at(static_cast<double>(i) * step), i, waveform);
   return waveform;
 }
 
-/// A sum of sines with random phases, one at a random place in each equal part of a band, so that
-/// it never repeats. Each is a phasor that turns by a fixed angle a step.
-class Multisine {
- public:
-  Multisine(Band band, std::size_t count, double step, Random& random) {
-    for (std::size_t i = 0; i < count; ++i) {
-      const double share = (static_cast<double>(i) + random.uniform()) / static_cast<double>(count);
-      const double omega = two_pi * std::lerp(band.from, band.to, share);
-      const double phase = two_pi * random.uniform();
-      tones_.push_back({omega, std::cos(omega * step), std::sin(omega * step), std::cos(phase),
-                        std::sin(phase)});
-    }
-  }
-
-  Jet next() {
-    Jet sum;
-    for (Tone& tone : tones_) {
-      sum.value += tone.sine;
-      sum.rate += tone.omega * tone.cosine;
-      sum.second_rate -= tone.omega * tone.omega * tone.sine;
-      const double sine = tone.sine * tone.turn_cosine + tone.cosine * tone.turn_sine;
-      tone.cosine = tone.cosine * tone.turn_cosine - tone.sine * tone.turn_sine;
-      tone.sine = sine;
-    }
-    return sum;
-  }
-
- private:
-  struct Tone {
-    double omega;
-    double turn_cosine;
-    double turn_sine;
-    double cosine;
-    double sine;
-  };
-
-  std::vector<Tone> tones_;
-};
-
-constexpr auto parts = {&Waveform::value, &Waveform::rate, &Waveform::second_rate};
-
 }  // namespace
 
-void Waveform::append(const Waveform& next) {
+void Waveform::append(Waveform next) {
+  if (value.empty()) {
+    *this = std::move(next);
+    return;
+  }
   for (const auto part : parts) {
-    if (!(this->*part).empty()) (this->*part).pop_back();
+    (this->*part).pop_back();
     (this->*part).insert((this->*part).end(), (next.*part).begin(), (next.*part).end());
   }
 }
@@ -134,13 +104,19 @@ Waveform band_limited_noise(double peak, Band band, double duration, double step
   duration = in_whole_steps(duration, step);
   // Tones closer than 1 / duration could not be told apart.
   const double count = std::clamp(std::abs(band.to - band.from) * duration, 16.0, 512.0);
-  Multisine tones(band, static_cast<std::size_t>(count), step, random);
-  Waveform noise = sample(duration, step, [&](double time) {
-    return tones.next() * fade(time, duration, duration / 20.0, duration / 20.0);
-  });
-  const double reached = peak_of(noise.value);
+  Waveform noise =
+      multisine(band, static_cast<std::size_t>(count), samples_in(duration, step), step, random);
+  const double fading = duration / 20.0;
+  for (std::size_t i = 0; i < noise.size(); ++i) {
+    const double time = static_cast<double>(i) * step;
+    if (time > fading && time < duration - fading) continue;
+    const Jet whole{noise.value[i], noise.rate[i], noise.second_rate[i]};
+    put(whole * fade(time, duration, fading, fading), i, noise);
+  }
+  const double reached = largest_magnitude(noise.value);
+  const double scale = reached > 0.0 ? peak / reached : 0.0;
   for (const auto part : parts) {
-    for (double& value : noise.*part) value *= reached > 0.0 ? peak / reached : 0.0;
+    for (double& value : noise.*part) value *= scale;
   }
   return noise;
 }

@@ -15,7 +15,7 @@ struct Waveform {
 
   std::size_t size() const { return value.size(); }
   /// Goes on with `next`, whose first sample falls on this one's last and replaces it.
-  void append(const Waveform& next);
+  void append(Waveform next);
 };
 
 /// Frequencies in Hz.

@@ -2,8 +2,10 @@
 
 #include <complex>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/files/table.hpp"
 #include "core/signals/error_measures.hpp"
+#include "core/signals/multisine.hpp"
 #include "core/signals/sampling.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/linear_stub.hpp"
@@ -37,9 +39,35 @@ TEST(Waveforms, StartAndEndAtRestAndHaveTheirOwnDerivatives) {
       EXPECT_NEAR(part.back(), 0.0, 1e-9);
     }
     // Central differences err by (omega step)^2 / 6 = 2e-6, and more where the jerk jumps.
-    EXPECT_NEAR(peak_of(wave.value), 2.0, 1e-5);
+    EXPECT_NEAR(largest_magnitude(wave.value), 2.0, 1e-5);
     EXPECT_LT(measure_error(derivative(wave.value, step), wave.rate).relative_rmse, 1e-5);
     EXPECT_LT(measure_error(derivative(wave.rate, step), wave.second_rate).relative_rmse, 1e-3);
+  }
+}
+
+TEST(Waveforms, AMultisineIsTheSumOfItsSines) {
+  constexpr int tones = 20;
+  constexpr double two_pi = 2.0 * std::numbers::pi;
+  // From a knot at every step to one at every 64th.
+  for (const double step : {0.015, 0.005, 0.001, 1e-5}) {
+    Random random(3);
+    const Waveform wave = multisine({0.0, 8.0}, tones, 1000, step, random);
+    ASSERT_EQ(wave.size(), 1000);
+    Random again(3);
+    Waveform error = wave;
+    for (int tone = 0; tone < tones; ++tone) {
+      const double omega = two_pi * 8.0 * (tone + again.uniform()) / tones;
+      const double phase = two_pi * again.uniform();
+      for (int i = 0; i < 1000; ++i) {
+        error.value[i] -= std::sin(omega * step * i + phase);
+        error.rate[i] -= omega * std::cos(omega * step * i + phase);
+        error.second_rate[i] += omega * omega * std::sin(omega * step * i + phase);
+      }
+    }
+    // A phase of 750 rad is rounded by 1e-13, and omega is up to 50.
+    EXPECT_LT(largest_magnitude(error.value), 2e-12);
+    EXPECT_LT(largest_magnitude(error.rate), 2e-12 * 50);
+    EXPECT_LT(largest_magnitude(error.second_rate), 2e-12 * 50 * 50);
   }
 }
 
@@ -81,9 +109,9 @@ TEST(DrivePlan, GivesLengthsToTranslationsAndAnglesToRotations) {
   const DrivePlan plan =
       plan_drive({.cyclic = true, .amplitude = "5,10mm,2deg", .dofs = {"ux", "top.rz"}},
                  {.points = {{"top", {Dof::ux, Dof::uy, Dof::rz}}}});
-  EXPECT_DOUBLE_EQ(peak_of(plan.axes[0].waveform.value), 0.01);
+  EXPECT_DOUBLE_EQ(largest_magnitude(plan.axes[0].waveform.value), 0.01);
   EXPECT_EQ(plan.axes[1].waveform.size(), 0);
-  EXPECT_DOUBLE_EQ(peak_of(plan.axes[2].waveform.value), std::numbers::pi / 90.0);
+  EXPECT_DOUBLE_EQ(largest_magnitude(plan.axes[2].waveform.value), std::numbers::pi / 90.0);
 }
 
 TEST(DrivePlan, SwitchesAnInputAfterEachHold) {
@@ -102,7 +130,7 @@ TEST(DrivePlan, LeadsGentlyToATableThatStartsAwayFromZero) {
   const DrivePlan plan = plan_drive({.table = table, .step = 0.05}, with_voltage());
   const Waveform& wave = plan.axes[0].waveform;
   EXPECT_EQ(wave.value.front(), 0.0);
-  EXPECT_NEAR(peak_of(wave.rate), 0.01, 1e-12);  // The table's own speed.
+  EXPECT_NEAR(largest_magnitude(wave.rate), 0.01, 1e-12);  // The table's own speed.
   const auto first_row = std::lround(-plan.start_time / plan.step);
   EXPECT_THAT(
       Vector(wave.value.begin() + first_row, wave.value.end()),
@@ -141,8 +169,8 @@ TEST_F(Specimen, TheTableHoldsTheMotionThatWasReached) {
   };
   run();
   const Table table = read_table(scratch / "out.csv");
-  EXPECT_NEAR(peak_of(table.at("top_ux_displacement_m").values), 0.009, 1e-15);
-  EXPECT_NEAR(peak_of(table.at("top_ux_force_N").values), 1.0, 1e-15);
+  EXPECT_NEAR(largest_magnitude(table.at("top_ux_displacement_m").values), 0.009, 1e-15);
+  EXPECT_NEAR(largest_magnitude(table.at("top_ux_force_N").values), 1.0, 1e-15);
   EXPECT_EQ(stub.calls->commits, 701);
   EXPECT_EQ(stub.calls->stops, 1);
 }
