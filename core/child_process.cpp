@@ -13,15 +13,10 @@
 #include <unistd.h>
 
 #include "core/error.hpp"
+#include "core/real_time.hpp"
 
 namespace seam {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 bool redirect(int stream, const char* file, int flags) {
   const int descriptor = open(file, flags | O_CLOEXEC, 0666);
@@ -91,10 +86,10 @@ ChildProcess::~ChildProcess() {
 void ChildProcess::signal(int number) const { kill(id_, number); }
 
 std::optional<std::string> ChildProcess::read_line(double seconds) {
-  const Clock::time_point start = Clock::now();
+  const Instant start = now();
   std::size_t end = 0;
   while ((end = unread_.find('\n')) == std::string::npos) {
-    const double left = std::clamp(seconds - seconds_since(start), 0.0, 1e6);
+    const double left = std::clamp(seconds - seconds_between(start, now()), 0.0, 1e6);
     pollfd request{output_, POLLIN, 0};
     const int ready = poll(&request, 1, static_cast<int>(left * 1e3));
     if (ready < 0 && errno == EINTR) continue;
@@ -110,12 +105,12 @@ std::optional<std::string> ChildProcess::read_line(double seconds) {
 }
 
 std::optional<int> ChildProcess::wait(double seconds) {
-  const Clock::time_point start = Clock::now();
+  const Instant start = now();
   while (true) {
     siginfo_t state = {};
     waitid(P_PID, id_, &state, WEXITED | WNOHANG | WNOWAIT);
     if (state.si_pid != 0) return state.si_status + (state.si_code == CLD_EXITED ? 0 : 128);
-    const double waited = seconds_since(start);
+    const double waited = seconds_between(start, now());
     if (waited >= seconds) return std::nullopt;
     std::this_thread::sleep_for(std::chrono::duration<double>(std::clamp(waited / 50, 2e-4, 0.05)));
   }

@@ -167,8 +167,8 @@ std::vector<Clause> clauses() {
        "repeatable runs"},
       {"revert", &Description::can_revert, revert_trials,
        "A trial that is not committed must leave no trace. Work from the committed state and "
-       "change "
-       "it only in commit (in Python, keep it all in self.state), or do not claim can_revert.",
+       "change it only in commit (in Python, keep it all in self.state), or do not claim "
+       "can_revert.",
        "repeatable trials"},
       {"corrected commit", &Description::can_revert, correct_trials,
        "A commit brings the corrected motion, which is not the last trial's. Compute the new state "
@@ -187,8 +187,7 @@ std::vector<Clause> clauses() {
        "repeatable runs"},
       {"declared stiffness", nullptr, probe_at_rest,
        "Declare the slope of the force at rest, in N/m and with force = +k u; for a node with "
-       "inner "
-       "mass, declare it for slow motion too. Or declare none, and it will be probed.",
+       "inner mass, declare it for slow motion too. Or declare none, and it will be probed.",
        "repeatable runs", stiffness_tolerance},
   };
 }

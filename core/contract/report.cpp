@@ -15,11 +15,8 @@ std::string line(std::string_view heading, const std::vector<std::string>& items
 
 std::vector<std::string> list_points(const std::vector<Point>& points) {
   std::vector<std::string> items;
-  for (const Point& point : points) {
-    std::string dofs;
-    for (const Dof dof : point.dofs) dofs += " " + name_of(dof);
-    items.push_back(fmt::format("{} ({})", point.name, dofs.substr(1)));
-  }
+  for (const Point& point : points)
+    items.push_back(fmt::format("{} ({})", point.name, list_dofs(point.dofs)));
   return items;
 }
 

@@ -1,7 +1,6 @@
 #include "core/drive/drive.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include <spdlog/spdlog.h>
 
@@ -11,6 +10,7 @@
 #include "core/history.hpp"
 #include "core/interrupt.hpp"
 #include "core/progress_bar.hpp"
+#include "core/real_time.hpp"
 
 namespace seam {
 namespace {
@@ -55,17 +55,16 @@ class Driver {
 
   /// Goes in pieces of about a tenth of a second, so that the table is never far behind.
   void run() {
-    using Clock = std::chrono::steady_clock;
     const std::size_t rows = plan_.rows();
     const std::size_t most = 1 + (1 << 17) / summary_.headers.size();
     ProgressBar progress("driving");
     for (std::size_t count = 1; summary_.rows < rows;) {
-      const Clock::time_point started = Clock::now();
+      const Instant started = now();
       const History history = plan_.slice(summary_.rows, std::min(count, rows - summary_.rows));
       description_.can_reset && !description_.measures_motion ? play(history)
                                                               : step_through(history);
       flush();
-      const bool is_quick = Clock::now() - started < std::chrono::milliseconds(100);
+      const bool is_quick = seconds_between(started, now()) < 0.1;
       count = is_quick ? std::min(2 * count, most) : (count + 1) / 2;
       progress.show(static_cast<double>(summary_.rows) / static_cast<double>(rows));
     }

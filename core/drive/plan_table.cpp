@@ -3,9 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include "core/drive/plan.hpp"
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 #include "core/names.hpp"
-#include "core/signals/error_measures.hpp"
 #include "core/signals/hermite.hpp"
 #include "core/signals/sampling.hpp"
 
@@ -29,11 +29,11 @@ class TimedTable {
                   file.string());
     }
     step_ = step.value_or(sampling_.step);
-    check_plan_size(static_cast<double>(table_.rows()) * sampling_.step / step_, 1);
   }
 
   const Table& table() const { return table_; }
   double step() const { return step_; }
+  double steps() const { return static_cast<double>(table_.rows()) * sampling_.step / step_; }
 
   /// Between rows it follows the cubic through their displacements and velocities.
   Waveform motion(const Column& displacement, Dimension dimension, double scale) const {
@@ -95,16 +95,12 @@ class TimedTable {
   double step_ = 0.0;
 };
 
-Dimension dimension_of(const Axis& axis) {
-  return is_rotation(axis.dof) ? dimension::angle : dimension::length;
-}
-
 /// For a lone DOF: the column called displacement, or else the only one in a unit that fits.
 const Column& only_motion_in(const Table& table, const Axis& axis) {
   if (const Column* named = table.find("displacement"); named && !is_rotation(axis.dof))
     return *named;
   const auto fits = [&](const Column& column) {
-    return column.unit && column.unit->dimension == dimension_of(axis);
+    return column.unit && column.unit->dimension == displacement_dimension(axis.dof);
   };
   if (std::ranges::count_if(table.columns, fits) != 1) {
     throw Error(ErrorKind::input,
@@ -144,7 +140,7 @@ double lead_in_time(const Waveform& waveform, double step) {
   constexpr double shortest = 1.0;
   constexpr double longest = 60.0;
   const double distance = std::abs(waveform.value.front());
-  const double speed = peak_of(waveform.rate);
+  const double speed = largest_magnitude(waveform.rate);
   return distance <= speed * step ? 0.0 : std::clamp(1.875 * distance / speed, shortest, longest);
 }
 
@@ -162,7 +158,7 @@ void add_lead_in(DrivePlan& plan) {
   for (Axis& axis : plan.axes) {
     if (!axis.is_driven) continue;
     Waveform whole = smooth_move(0.0, axis.waveform.value.front(), -plan.start_time, plan.step);
-    whole.append(axis.waveform);
+    whole.append(std::move(axis.waveform));
     axis.waveform = std::move(whole);
   }
   for (Vector& input : plan.inputs) {
@@ -176,10 +172,11 @@ void plan_table(const DriveRequest& request, const Description& description, Dri
   const TimedTable timed(*request.table, request.step);
   plan.step = timed.step();
   const std::vector<const Column*> columns = match_columns(request, timed.table(), plan.axes);
+  check_plan_size(timed.steps(), std::ranges::count_if(plan.axes, &Axis::is_driven));
   for (Axis& axis : plan.axes) {
     if (!axis.is_driven) continue;
-    axis.waveform =
-        timed.motion(*columns[axis.index], dimension_of(axis), request.scale.value_or(1.0));
+    axis.waveform = timed.motion(*columns[axis.index], displacement_dimension(axis.dof),
+                                 request.scale.value_or(1.0));
   }
   for (std::size_t i = 0; i < description.inputs.size(); ++i) {
     const Signal& signal = description.inputs[i];

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
-#include "core/signals/error_measures.hpp"
 
 namespace seam {
 
-double Record::peak() const { return peak_of(acceleration); }
+double Record::peak() const { return largest_magnitude(acceleration); }
 
 double Record::at(double time) const {
   const double position = time / step;

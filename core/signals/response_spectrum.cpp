@@ -6,8 +6,8 @@
 
 #include <Eigen/Core>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
-#include "core/signals/error_measures.hpp"
 
 namespace seam {
 namespace {
@@ -111,7 +111,7 @@ void RunningSpectrum::extend(std::span<const double> acceleration) {
     advance(std::span(states_).subspan(first, count), acceleration);
   }
   last_ = acceleration.back();
-  peak_ = std::max(peak_, peak_of(acceleration));
+  peak_ = std::max(peak_, largest_magnitude(acceleration));
 }
 
 std::vector<double> RunningSpectrum::values() const {

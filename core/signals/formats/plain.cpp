@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 #include "core/files/cells.hpp"
-#include "core/signals/error_measures.hpp"
 #include "core/signals/formats/formats.hpp"
 #include "core/signals/formats/parsing.hpp"
 #include "core/signals/record.hpp"
@@ -62,7 +62,8 @@ void refuse_leading_count(const Table& table, const std::vector<double>& values)
   constexpr std::size_t most_leading = 2;
   for (std::size_t i = 0; i < most_leading && values.size() > 20; ++i) {
     const double others = static_cast<double>(values.size()) - values[i];
-    if ((others == 1.0 || others == 2.0) && peak_of(std::span(values).subspan(i + 1)) < values[i]) {
+    if ((others == 1.0 || others == 2.0) &&
+        largest_magnitude(std::span(values).subspan(i + 1)) < values[i]) {
       throw Error(ErrorKind::input,
                   "{} starts with {}, which seems to be its count of values. Remove all that is "
                   "not acceleration.",
