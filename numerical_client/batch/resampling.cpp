@@ -25,20 +25,40 @@ struct Grid {
   }
 };
 
-/// Times from the start of the history. Those that are all steps, but for being printed to six
-/// digits, become exactly so: differences would magnify their rounding.
+/// What printing a time to six digits, as OpenSees does, can change it by.
+double rounding_of_time(double written) { return 5.001e-6 * std::abs(written); }
+
+/// Makes the times after 0 whole steps at one interval, if they are so but for their rounding. Late
+/// in a long history that is a large part of a step, so only their order tells which step is meant.
+void even_out(Vector& times, double start, double step) {
+  const auto first = std::ranges::find_if(times, [](double time) { return time > 0.0; });
+  if (times.end() - first < 2) return;
+  const double offset = std::round(first[0] / step);
+  const double stride = std::round(first[1] / step) - offset;
+  Vector even;
+  for (auto time = first; time != times.end(); ++time) {
+    even.push_back((offset + stride * static_cast<double>(even.size())) * step);
+    if (std::abs(even.back() - *time) > rounding_of_time(*time + start)) return;
+  }
+  std::ranges::copy(even, first);
+}
+
+/// Times from the start of the history. Those that are all steps, but for their rounding, become
+/// exactly so: differences would magnify it.
 Vector history_times(const Vector& written, double start, double step) {
   Vector times = written;
   Vector steps = written;
   bool are_steps = true;
   for (std::size_t i = 0; i < times.size(); ++i) {
-    const double rounding = std::min(5e-6 * std::abs(written[i]), 0.05 * step);
+    const double rounding = std::min(rounding_of_time(written[i]), 0.05 * step);
     times[i] -= start;
     steps[i] = std::round(times[i] / step) * step;
     if (times[i] <= rounding) times[i] = steps[i] = times[i] < -rounding ? -step : 0.0;
     are_steps = are_steps && std::abs(times[i] - steps[i]) <= rounding;
   }
-  return are_steps ? steps : times;
+  if (are_steps) times = steps;
+  even_out(times, start, step);
+  return times;
 }
 
 void check_coverage(const Vector& times, const std::filesystem::path& file, Grid grid,
@@ -67,28 +87,48 @@ void check_coverage(const Vector& times, const std::filesystem::path& file, Grid
         "to converge, or reached its limit of increments.",
         name, last, grid.duration());
   }
-}
-
-void check_times(const SolverOutput& output, double start, Grid grid, double longest) {
-  for (const Samples& samples : output) {
-    if (samples.times.empty()) continue;
-    check_coverage(history_times(samples.times, start, grid.step), samples.file, grid, longest);
-    if (samples.times != output[0].times) {
-      throw Error(
-          ErrorKind::numerical,
-          "The displacements and their rates in {} were written at different times. Have the "
-          "solver write them together.",
-          samples.file.filename().string());
-    }
+  if (last > grid.duration() + 1.01 * longest_interval) {
+    throw Error(ErrorKind::numerical,
+                "The output in {} goes on to t = {:.7g} s, past the history's {:.7g} s, so it may "
+                "not start with the history. If a static step comes first, give its end as "
+                "output.start_time; otherwise have the solver stop at {{{{duration}}}}.",
+                name, last, grid.duration());
   }
 }
 
-/// The outputs to use, from t = 0 on. Those closer than `spacing` are thinned, since their
+/// Drops the rows before t = 0 and, unless `keeps_start`, those at it.
+void drop_early_rows(Samples& samples, bool keeps_start) {
+  const auto is_kept = [&](double time) { return time > 0.0 || (keeps_start && time == 0.0); };
+  const auto count = std::ranges::find_if(samples.times, is_kept) - samples.times.begin();
+  samples.times.erase(samples.times.begin(), samples.times.begin() + count);
+  for (Vector& values : samples.values) values.erase(values.begin(), values.begin() + count);
+}
+
+/// Leaves the history's own part of `output`, timed from its start. A static step before it may
+/// have written displacements and no rates.
+void cut_to_history(SolverOutput& output, double start, Grid grid, double longest) {
+  bool all_have_start = true;
+  for (Samples& samples : output) {
+    if (samples.times.empty()) continue;
+    samples.times = history_times(samples.times, start, grid.step);
+    check_coverage(samples.times, samples.file, grid, longest);
+    all_have_start = all_have_start && std::ranges::count(samples.times, 0.0) > 0;
+  }
+  for (Samples& samples : output) {
+    drop_early_rows(samples, all_have_start);
+    if (samples.times.empty() || samples.times == output[0].times) continue;
+    throw Error(ErrorKind::numerical,
+                "The displacements and their rates in {} were written at different times. Have the "
+                "solver write them together.",
+                samples.file.filename().string());
+  }
+}
+
+/// The outputs to use. Those closer than `spacing` are thinned, since their
 /// differences would hold more rounding than motion.
 std::vector<std::size_t> rows_to_use(const Vector& times, double spacing) {
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < times.size(); ++row) {
-    if (times[row] < 0.0) continue;
     const double last = rows.empty() ? 0.0 : times[rows.back()];
     const bool is_repeat = !rows.empty() && times[row] == last;
     const bool is_near = times[row] > 0.0 && times[row] - last < 0.95 * spacing;
@@ -160,6 +200,17 @@ struct Knots {
   std::size_t added() const { return times.size() - rows.size(); }
 };
 
+/// The displacement at t = 0, from the first two outputs after it. It is 0 unless they lie too near
+/// each other for a move from there, as where a static step has left the point displaced.
+double start_before(const Vector& times, const Vector& values) {
+  if (values.size() < 2 || times[1] == times[0]) return 0.0;
+  // From rest, the way gone grows as the square of the time.
+  const double gone = (values[1] - values[0]) / (std::pow(times[1] / times[0], 2) - 1.0);
+  const bool is_displaced = std::abs(values[0]) > 10.0 * std::abs(gone) &&
+                            std::abs(values[0]) > 2.0 * std::abs(values[1] - values[0]);
+  return is_displaced ? values[0] - gone : 0.0;
+}
+
 Motion absolute_motion(const SolverOutput& output, std::size_t dof, const Knots& knots,
                        const Motion& ground) {
   Motion motion;
@@ -173,6 +224,7 @@ Motion absolute_motion(const SolverOutput& output, std::size_t dof, const Knots&
     }
   }
   auto& [u, v, a] = motion;
+  if (knots.added() > 0) u[0] = start_before(output[0].times, output[0].values[dof]);
   if (a.empty()) {
     a = v.empty() ? derivative(knots.times, u, 2) : derivative(knots.times, v, 1);
   } else if (knots.added() > 0) {
@@ -192,7 +244,7 @@ double quiet_spacing(const Samples& displacement, const Knots& coarse) {
   constexpr double noise_allowed = 0.003;
   double spacing = 0.0;
   for (const Vector& values : displacement.values) {
-    Vector picked(coarse.added());
+    Vector picked(coarse.added(), start_before(displacement.times, values));
     for (const std::size_t row : coarse.rows) picked.push_back(values[row]);
     const double usual =
         measure_error(derivative(coarse.times, picked, 2), Vector(picked.size())).rmse;
@@ -219,13 +271,13 @@ GroundMotion integrate_ground(const LoadHistory& history) {
   return ground;
 }
 
-Motion resample(const SolverOutput& output, const OutputLayout& layout,
-                const std::vector<Dof>& dofs, double step, const GroundMotion& ground) {
+Motion resample(SolverOutput output, const OutputLayout& layout, const std::vector<Dof>& dofs,
+                double step, const GroundMotion& ground) {
   const Grid grid{step, ground[0].acceleration.size()};
-  const Vector times = history_times(output[0].times, layout.start_time, step);
   // 20 ms is the step of the coarsest records.
   const double longest = layout.longest_interval.value_or(std::clamp(0.02, step, 10.0 * step));
-  check_times(output, layout.start_time, grid, longest);
+  cut_to_history(output, layout.start_time, grid, longest);
+  const Vector& times = output[0].times;
 
   double spacing = step;
   if (output[1].times.empty() && output[2].times.empty()) {

@@ -12,8 +12,9 @@ GroundMotion integrate_ground(const LoadHistory& history);
 ///
 /// A missing velocity or acceleration comes from the parabola through three outputs, and values
 /// between outputs from cubics. Both work on absolute motion, which is smoother than the ground's
-/// and is what a damper feels. Throws Error (numerical) if the output ends early or is too coarse.
-Motion resample(const SolverOutput& output, const OutputLayout& layout,
-                const std::vector<Dof>& dofs, double step, const GroundMotion& ground);
+/// and is what a damper feels. Throws Error (numerical) if the output ends early or late,
+/// or is too coarse.
+Motion resample(SolverOutput output, const OutputLayout& layout, const std::vector<Dof>& dofs,
+                double step, const GroundMotion& ground);
 
 }  // namespace seam

@@ -90,6 +90,40 @@ TEST(BatchResampling, UndoesTheRoundingOfPrintedTimes) {
   EXPECT_EQ(resampled(output), resampled(written(every(step), 1)));
 }
 
+TEST(BatchResampling, KeepsTheStepsOfALongHistoryWhoseTimesHaveSixDigits) {
+  // From 100 s on, two steps share each printed time.
+  constexpr double fine = 0.0005;
+  Vector times;
+  for (int row = 1; row <= 200'101; ++row) times.push_back(row * fine);
+  SolverOutput output = written(times, 2);
+  for (Samples& samples : output) {
+    for (double& time : samples.times) time = std::stod(fmt::format("{:g}", time));
+  }
+  const GroundMotion still = integrate_ground({fine, {}, Vector(3 * (times.size() + 1))});
+  const Vector found = resample(output, {}, {Dof::ux}, fine, still).displacement;
+  EXPECT_TRUE(Vector(found.begin() + 1, found.end()) == swing(times, 0));
+}
+
+TEST(BatchResampling, StartsWhereAStaticStepLeftThePoint) {
+  for (const int orders : {1, 2, 3}) {
+    for (const bool static_step_wrote : {false, true}) {
+      SolverOutput output = written(every(step, step), orders);
+      for (Samples& samples : output) {
+        for (double& time : samples.times) time += 1.0;
+      }
+      auto& [file, is_absolute, times, values, rounding] = output[0];
+      for (double& value : values[0]) value += 0.3;
+      if (static_step_wrote) {
+        times.insert(times.begin(), {0.5, 1.0});
+        values[0].insert(values[0].begin(), {0.15, 0.3});
+      }
+      Motion motion = resampled(output, {.start_time = 1.0});
+      for (double& value : motion.displacement) value -= 0.3;
+      EXPECT_LT(worst_error(motion), 3e-4) << orders << " " << static_step_wrote;
+    }
+  }
+}
+
 TEST(BatchResampling, TakesTheGroundOutOfAbsoluteTranslationsAlone) {
   SolverOutput output = written(every(step), 3, /*is_absolute=*/true);
   for (Samples& samples : output) samples.values.push_back(samples.values[0]);
@@ -125,12 +159,13 @@ TEST(BatchResampling, DropsWhatComesBeforeTheStartTime) {
   EXPECT_LT(worst_error(resampled(output, {.start_time = 1.0})), 1e-4);
 }
 
-TEST(BatchResampling, FailsOnOutputThatIsShortCoarseOrOutOfOrder) {
+TEST(BatchResampling, FailsOnOutputThatIsShortLongCoarseOrOutOfOrder) {
   const auto failure = [](const SolverOutput& output) {
     return message_of([&] { resampled(output); }, ErrorKind::numerical);
   };
   EXPECT_THAT(failure(written(every(step, 0.0, 1.998), 1)),
               HasSubstr("ends early, at t = 1.998 s"));
+  EXPECT_THAT(failure(written(every(step, 0.0, 3.0), 1)), HasSubstr("output.start_time"));
   EXPECT_THAT(failure(written(every(0.025), 1)), HasSubstr("too coarse"));
   EXPECT_THAT(failure(written(every(step, 0.5), 1)), HasSubstr("none from t = 0 s to 0.5 s"));
   EXPECT_NO_THROW(resampled(written(every(0.025), 1), {.longest_interval = 0.025}));
