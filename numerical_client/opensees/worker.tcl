@@ -1,7 +1,7 @@
 # Runs a user's OpenSees script, and then the routines that Seam sends.
 #
 # interpreter.hpp gives the protocol. worker.py does the same for Python.
-# Usage: OpenSees worker.tcl REQUESTS REPLIES SCRIPT FORK_LIBRARY
+# Usage: OpenSees worker.tcl REQUESTS REPLIES SCRIPT LIBRARY
 
 namespace eval ::seam {
   namespace eval original {}
@@ -76,12 +76,6 @@ namespace eval ::seam {
   }
 
   # Routines live among the original commands, and so find those before the script's own.
-  proc original::addNodeVel {node dof change} {
-    # Tcl is twice as quick with 14 decimals as with the 20 that OpenSees prints in 35 columns.
-    set velocity [string range [nodeVel $node $dof] 0 28]
-    setNodeVel $node $dof [expr {round(($velocity + $change) * 1e14)}]e-14 -commit
-  }
-
   proc perform {action routine body} {
     switch $action {
       0 { list 0 [run_script] }
@@ -116,7 +110,7 @@ namespace eval ::seam {
   }
 
   # This must come before the script, whose `model` takes the name `load` for nodal loads.
-  if {[catch {load $library Seamfork} message]} {
+  if {[catch {load $library Seam} message]} {
     reply 1 $message
     exit
   }

@@ -48,7 +48,7 @@ WorkerProcess::Pipe WorkerProcess::Pipe::open() {
 WorkerProcess::WorkerProcess(const std::filesystem::path& program, Language language,
                              const std::filesystem::path& script)
     : worker_(File::holding(language == Language::tcl ? tcl_worker : python_worker)),
-      fork_library_(File::holding(tcl_fork_library)),
+      library_(File::holding(tcl_library)),
       printed_(File::holding("")),
       requests_(Pipe::open()),
       replies_(Pipe::open()) {
@@ -57,7 +57,7 @@ WorkerProcess::WorkerProcess(const std::filesystem::path& program, Language lang
       .command = {"env", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1",
                   "PYTHONUNBUFFERED=1", "PYTHONDONTWRITEBYTECODE=1", "MPLBACKEND=agg", program,
                   worker_.name(), requests_.reading.name(), replies_.writing.name(), script,
-                  fork_library_.name()},
+                  library_.name()},
       .folder = script.parent_path(),
       .output = printed_.name(),
       .errors = printed_.name()});

@@ -58,7 +58,7 @@ class WorkerProcess {
   bool await(const File& file, short event, Deadline deadline);
 
   File worker_;
-  File fork_library_;
+  File library_;
   File printed_;
   Pipe requests_;
   Pipe replies_;
