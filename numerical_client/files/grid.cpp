@@ -6,6 +6,8 @@ namespace seam::solver {
 namespace {
 
 constexpr std::int64_t most_joints = 100'000;
+/// Of the DOFs times those in the smallest cross-section, which the factor's size follows.
+constexpr double most_band = 5e8;
 
 /// The coordinates of grid lines, from a list of spacings or from { count, length }.
 Vector read_lines(const Field& field) {
@@ -37,6 +39,21 @@ std::vector<Field> read_by_storey(const Field& field, const std::string& key, st
   return values;
 }
 
+/// Building the members of a grid that is too large to factor would itself take gigabytes.
+void check_size(const Field& table, std::array<std::int64_t, 3> lines, std::size_t joint_dofs) {
+  const std::int64_t joints = lines[0] * lines[1] * lines[2];
+  if (joints > most_joints) {
+    table.fail(fmt::format("the grid has {} joints; the most is {}.", joints, most_joints));
+  }
+  const std::size_t dofs = joints * joint_dofs;
+  const std::size_t across = dofs / std::ranges::max(lines);
+  if (static_cast<double>(dofs * across) <= most_band) return;
+  table.fail(fmt::format(
+      "the grid has {} DOFs, and {} in its smallest cross-section; their product may be at most "
+      "{:g}, or solving it would take gigabytes. Take fewer bays or storeys.",
+      dofs, across, most_band));
+}
+
 }  // namespace
 
 Grid::Grid(Structure& structure, const Field& table)
@@ -52,10 +69,8 @@ Grid::Grid(Structure& structure, const Field& table)
   ys_ = bays_y ? read_lines(*bays_y) : Vector{0.0};
   const Vector heights = read_lines(table.at("storeys"));
   const std::size_t storeys = heights.size() - 1;
-  if (const auto joints = std::ssize(xs_) * std::ssize(ys_) * std::ssize(heights);
-      joints > most_joints) {
-    table.fail(fmt::format("the grid has {} joints; the most is {}.", joints, most_joints));
-  }
+  check_size(table, {std::ssize(xs_), std::ssize(ys_), std::ssize(heights)},
+             structure.dofs().size());
   const auto mass = table.find("floor_mass");
   const std::vector<Field> masses =
       mass ? read_by_storey(*mass, "mass", storeys) : std::vector<Field>{};

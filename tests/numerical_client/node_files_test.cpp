@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include <fmt/core.h>
 
 #include "core/files/table.hpp"
@@ -59,9 +61,37 @@ TEST(NodeFiles, AMistakeIsNamedWithItsLineAndItsFix) {
        "dofs = 'ux'\ninterface = 'a'\ngrid = { bays_x = { count = 999, length = 1 }, storeys = { "
        "count = 999, length = 1 } }",
        "1000000 joints"},
+      {read_structure_node,
+       "dofs = ['ux', 'uy', 'uz', 'rx', 'ry', 'rz']\ninterface = 'a'\n[grid]\nbays_x = { count = "
+       "45, length = 1 }\nbays_y = { count = 45, length = 1 }\nstoreys = { count = 45, length = 1 "
+       "}",
+       "584016 DOFs, and 12696 in its smallest cross-section"},
   };
   for (const auto& [read, text, message] : mistakes) {
     EXPECT_THAT(refusal(read, text), AllOf(HasSubstr("node.toml:"), HasSubstr(message)));
+  }
+}
+
+TEST(NodeFiles, ADampingRatioDoesNotDragOnWhatAStructureStandsOn) {
+  const std::string storey = "storeys = 1\nmass = 100\nstiffness = 4e3\n";
+  const std::string ratio = "rayleigh = { ratio = 0.05, periods = [1, 0.25] }\n";
+  const auto drag = [&](const std::string& text) {
+    return entry(Driven(read_shear_building_node, storey + text).declared.in_slow_motion().damping);
+  };
+  EXPECT_NEAR(drag(ratio + "interface = 0"), 0.0, 1e-9);
+  EXPECT_NEAR(drag("rayleigh = { mass_factor = 0.5 }\ninterface = 0"), 50.0, 1e-9);
+  EXPECT_THAT(refusal(read_shear_building_node, storey + ratio + "interface = [0, 1]"),
+              HasSubstr("stiffness_factor = 0.003183 alone"));
+
+  // The storey itself is damped as on the ground: by 2 ratio (w1 w2 m + k) / (w1 + w2).
+  const double pi = std::numbers::pi;
+  const std::string dashpot =
+      fmt::format("damping = {}\n", 0.1 * (1600 * pi * pi + 4e3) / (10 * pi));
+  Driven found(read_shear_building_node, storey + ratio + "interface = 0");
+  Driven expected(read_shear_building_node, storey + dashpot + "interface = 0");
+  for (int i = 0; i < 100; ++i) {
+    for (Driven* driven : {&found, &expected}) driven->aim_at_sine(i, 0.05, 6.0);
+    ASSERT_NEAR(found.take().force[0], expected.take().force[0], 1e-6);
   }
 }
 
