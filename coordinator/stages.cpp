@@ -175,16 +175,19 @@ void Stages::go_on_from(const FinalState& earlier) {
   if (!structure_.assembly().describe().is_real_time) state_.motion.velocity = earlier.velocity;
 }
 
+void Stages::run_statics(const std::vector<Observer*>& observers) {
+  observers_ = observers;
+  if (has_passed_statics_) return;
+  for (std::size_t i = 0; i < statics_.size(); ++i) run_static(i);
+  has_passed_statics_ = true;
+  add_scaled(1.0, experiment_.initial_displacement, state_.motion.displacement);
+  state_.motion.velocity = experiment_.initial_velocity;
+}
+
 void Stages::run(const std::vector<Observer*>& observers,
                  const std::function<void(const Command&)>& before_step) {
-  observers_ = observers;
   before_step_ = before_step;
-  if (!has_passed_statics_) {
-    for (std::size_t i = 0; i < statics_.size(); ++i) run_static(i);
-    has_passed_statics_ = true;
-    add_scaled(1.0, experiment_.initial_displacement, state_.motion.displacement);
-    state_.motion.velocity = experiment_.initial_velocity;
-  }
+  run_statics(observers);
   if (dynamics_) run_dynamic();
 }
 

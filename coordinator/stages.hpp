@@ -28,6 +28,9 @@ class Stages {
   void run(const std::vector<Observer*>& observers,
            const std::function<void(const Command&)>& before_step = {});
 
+  /// The first part of `run`.
+  void run_statics(const std::vector<Observer*>& observers);
+
   /// Of the step under way.
   std::string position() const;
   bool has_passed_statics() const { return has_passed_statics_; }

@@ -25,6 +25,10 @@ using Method = Accelerator::Method;
 fs::path passes_in(const fs::path& folder) { return folder / "passes"; }
 fs::path request_in(const fs::path& folder) { return passes_in(folder) / request_file_name; }
 
+void stop_if_interrupted() {
+  if (interrupted()) throw Error(ErrorKind::interrupted, "The user stopped the iteration.");
+}
+
 IterationChoice read_choice(const Request& request, IterationChoice choice) {
   choice.tolerance = request.tolerance.value_or(choice.tolerance);
   choice.most_runs = request.most_runs.value_or(choice.most_runs);
@@ -64,15 +68,18 @@ struct Sides {
         method(read_method(request.accelerator, split)),
         structure(experiment, std::move(substructures), Structure::Probing::may_move,
                   split.unstepped()),
-        played(structure, split) {
+        prelude(structure),
+        played(structure, split, prelude) {
     refuse_inputs_from_played(structure, split);
     structure.start(request.allow_extrapolation);
-    solver = StructureSide::of(structure, split);
+    refuse_weight_of_played(structure, split);
+    solver = StructureSide::of(structure, split, prelude);
   }
 
   Split split;
   Method method;
   Structure structure;
+  Prelude prelude;
   PlayedSide played;
   std::unique_ptr<StructureSide> solver;
 };
@@ -137,9 +144,18 @@ Iteration::Iteration(const Experiment& experiment, const Request& request,
 
 Accelerator Iteration::make_accelerator() const {
   const Analysis& analysis = experiment_.analysis;
+  const PlayedSide& played = sides_.played;
+  std::vector<Vector> ground = played.ground();
+  std::vector<Twin> twins =
+      sides_.method == Method::none ? std::vector<Twin>() : played.twins(ground);
+  if (sides_.method != Method::forces) ground.clear();
   return {sides_.method,
-          sides_.method == Method::none ? std::vector<Twin>() : sides_.played.twins(),
-          sides_.played.work(), analysis.step, static_cast<std::size_t>(analysis.steps + 1)};
+          {.twins = std::move(twins),
+           .ground = std::move(ground),
+           .work = played.work(),
+           .step = analysis.step,
+           .steps = static_cast<std::size_t>(analysis.steps + 1),
+           .tolerance = choice_.tolerance}};
 }
 
 void Iteration::take_pass() {
@@ -149,13 +165,18 @@ void Iteration::take_pass() {
     spdlog::info("Paused before {}. Type step, resume or stop.", position_);
     options_.controls->wait_while_paused();
   }
-  const Guess guess = accelerator_.next(store_.passes(), passes());
-  if (interrupted()) throw Error(ErrorKind::interrupted, "The user stopped the iteration.");
+  const Guess guess = accelerator_.next(store_.passes(), store_.residuals(), [&](Pass& pass) {
+    stop_if_interrupted();
+    sides_.played.answer(pass);
+    return sides_.played.residual(pass);
+  });
+  stop_if_interrupted();
   const fs::path solution = store_.solution(number);
   if (!fs::exists(solution)) sides_.solver->solve(guess, solution);
   std::vector<Observer*> watchers;
   feed_.join(watchers);
-  Pass pass = sides_.played.play(solution, /*provisional=*/true, watchers).pass;
+  Pass pass = sides_.played.listen(solution, watchers);
+  sides_.played.answer(pass);
   const double residual = sides_.played.residual(pass);
   store_.add(std::move(pass), residual, accelerator_.state());
   feed_.show_residuals(store_.residuals(), choice_.tolerance);
@@ -189,9 +210,14 @@ void Iteration::give_up() const {
 }
 
 void Iteration::converge() {
-  if (store_.passes().empty() && accelerator_.wants_probe()) {
-    store_.add(sides_.played.play(std::nullopt, /*provisional=*/true).pass, std::nullopt,
-               accelerator_.state());
+  sides_.prelude.solve();
+  if (passes() > 0) {
+    // What is played next goes with the last pass's inputs, as in an unbroken iteration.
+    sides_.played.listen(store_.solution(passes()));
+  } else if (store_.passes().empty() && accelerator_.wants_probe()) {
+    Pass still = sides_.played.listen(std::nullopt);
+    sides_.played.answer(still);
+    store_.add(std::move(still), std::nullopt, accelerator_.state());
   }
   while (!has_converged()) {
     if (std::cmp_greater_equal(passes(), choice_.most_runs)) give_up();
@@ -211,15 +237,16 @@ void Iteration::converge() {
 void Iteration::write_results() {
   position_ = "the converged history";
   const fs::path solution = store_.solution(passes());
-  const std::map answers = sides_.played.play(solution, /*provisional=*/false).answers;
+  const std::map answers = sides_.played.play(store_.passes().back(), /*provisional=*/false);
   summary_.remarks = sides_.structure.stop();
-  Replay replay(solution, sides_.structure, answers);
+  Replay replay(solution, sides_.structure, sides_.prelude, answers);
   Recorders recorders(folder_.path(), replay.structure(), summary_.run_id);
   std::vector<Observer*> observers = recorders.observers();
   observers.insert(observers.end(), options_.watchers.begin(), options_.watchers.end());
   if (!sides_.split.batch_solver) feed_.follow(recorders.energy(), recorders.tracking());
   feed_.join(observers);
-  replay.run(observers);
+  replay.run_statics(observers);
+  replay.run_dynamics(observers);
   for (Observer* observer : observers) observer->finish();
   recorders.fill(summary_);
 }

@@ -4,6 +4,7 @@
 
 #include "coordinator/iteration/solution.hpp"
 #include "core/dynamics/vectors.hpp"
+#include "core/history.hpp"
 
 namespace seam {
 namespace {
@@ -15,35 +16,47 @@ void append(std::span<const double> row, Vector& rows) {
   rows.insert(rows.end(), row.begin(), row.end());
 }
 
-Vector column(const Vector& rows, std::size_t width, std::size_t index) {
-  Vector values(rows.size() / width);
-  for (std::size_t row = 0; row < values.size(); ++row) values[row] = rows[row * width + index];
-  return values;
-}
-
 /// Collects what the played substructures are told, and the force that stood in for theirs.
 struct Listener final : Observer {
+  Listener(Pass& pass, std::map<std::size_t, History>& histories)
+      : pass(pass), histories(histories) {}
+
   void observe(const Step& step) override {
+    auto trace = pass.begin();
     for (auto& [index, history] : histories) {
       const Assembly::Member& member = step.assembly.members()[index];
       const Command& command = member.command;
-      append(command.motion.displacement, history.motion.displacement);
-      append(command.motion.velocity, history.motion.velocity);
-      append(command.motion.acceleration, history.motion.acceleration);
       append(command.ground_acceleration, history.ground_acceleration);
       append(command.inputs, history.inputs);
-      append(member.answer->force, applied[index]);
+      for (std::size_t dof = 0; dof < member.answer->force.size(); ++dof, ++trace) {
+        trace->applied[step.number] = member.answer->force[dof];
+        for (const auto quantity : motion_quantities)
+          (trace->motion.*quantity)[step.number] = (command.motion.*quantity)[dof];
+      }
     }
   }
 
-  std::map<std::size_t, History> histories;
-  std::map<std::size_t, Vector> applied;
+  Pass& pass;
+  std::map<std::size_t, History>& histories;
 };
+
+/// The motion of `traces`, row after row.
+Motion rows_of(std::span<const Trace> traces) {
+  Motion rows = Motion::at_rest(traces.empty() ? 0 : traces.size() * traces.front().applied.size());
+  for (const auto quantity : motion_quantities) {
+    for (std::size_t dof = 0; dof < traces.size(); ++dof) {
+      const Vector& values = traces[dof].motion.*quantity;
+      for (std::size_t step = 0; step < values.size(); ++step)
+        (rows.*quantity)[step * traces.size() + dof] = values[step];
+    }
+  }
+  return rows;
+}
 
 }  // namespace
 
-PlayedSide::PlayedSide(const Structure& structure, const Split& split)
-    : structure_(structure), split_(split) {
+PlayedSide::PlayedSide(const Structure& structure, const Split& split, const Prelude& prelude)
+    : structure_(structure), split_(split), prelude_(prelude) {
   for (std::size_t i = 0; i < split.played.size(); ++i) {
     const Part& part = structure.assembly().members()[split.played[i]].part;
     for (const Dof dof : dofs_of(part.substructure->describe().points))
@@ -51,9 +64,31 @@ PlayedSide::PlayedSide(const Structure& structure, const Split& split)
   }
 }
 
+// A history that starts at its first row would reset the substructure, so that row is a trial.
+Played PlayedSide::play_one(std::size_t index) const {
+  Substructure& substructure = *structure_.assembly().members()[index].part.substructure;
+  if (prelude_.steps().empty()) return substructure.play(histories_.at(index));
+  prelude_.lead(index);
+  History history = histories_.at(index);
+  Command first;
+  fill_command(history, 0, first);
+  substructure.ask(first);
+  const Answer answer = substructure.answer();
+  substructure.commit(first.motion);
+
+  const std::size_t steps = history.steps();
+  auto& [u, v, a] = history.motion;
+  for (Vector* rows : {&u, &v, &a, &history.ground_acceleration, &history.inputs})
+    rows->erase(rows->begin(), rows->begin() + static_cast<std::ptrdiff_t>(rows->size() / steps));
+  history.first_step = 1;
+  Played played = substructure.play(history);
+  played.force.insert(played.force.begin(), answer.force.begin(), answer.force.end());
+  played.outputs.insert(played.outputs.begin(), answer.outputs.begin(), answer.outputs.end());
+  return played;
+}
+
 // Substructures that share a node share its stream, and so take turns.
-std::map<std::size_t, Played> PlayedSide::play_all(
-    const std::map<std::size_t, History>& histories) const {
+std::map<std::size_t, Played> PlayedSide::play_all() const {
   std::map<std::string, std::vector<std::size_t>> nodes;
   std::map<std::size_t, Played> answers;
   for (const std::size_t index : split_.played) {
@@ -66,7 +101,7 @@ std::map<std::size_t, Played> PlayedSide::play_all(
     for (const std::size_t index : indices) {
       const Part& part = structure_.assembly().members()[index].part;
       on_behalf_of(part.name, [&] {
-        const Played& played = answers.at(index) = part.substructure->play(histories.at(index));
+        const Played& played = answers.at(index) = play_one(index);
         if (all_finite(played.force) && all_finite(played.outputs)) return;
         throw Error(ErrorKind::numerical, "It answered NaN or infinity.");
       });
@@ -79,41 +114,78 @@ std::map<std::size_t, Played> PlayedSide::play_all(
   return answers;
 }
 
-PlayedSide::Outcome PlayedSide::play(const std::optional<std::filesystem::path>& solution,
-                                     bool provisional, std::vector<Observer*> watchers) const {
-  Listener listener;
-  for (const std::size_t index : split_.played)
-    listener.histories[index] = {.step = structure_.experiment().analysis.step,
-                                 .provisional = provisional};
-  watchers.push_back(&listener);
-  Replay(solution, structure_, {}).run(watchers);
-  Outcome outcome{.answers = play_all(listener.histories)};
-  for (const auto& [index, history] : listener.histories) {
-    const auto& [u, v, a] = history.motion;
-    const std::size_t dofs = u.size() / history.steps();
-    for (std::size_t dof = 0; dof < dofs; ++dof) {
-      outcome.pass.push_back({column(listener.applied[index], dofs, dof),
-                              {column(u, dofs, dof), column(v, dofs, dof), column(a, dofs, dof)},
-                              column(outcome.answers[index].force, dofs, dof)});
-    }
-  }
-  return outcome;
+std::size_t PlayedSide::own_dofs(std::size_t index) const {
+  return structure_.assembly().members()[index].from_structure.rows();
 }
 
-std::vector<Twin> PlayedSide::twins() const {
-  Listener listener;
-  for (const std::size_t index : split_.played) listener.histories[index] = {};
-  Replay(std::nullopt, structure_, {}).run({&listener});
+Pass PlayedSide::listen(const std::optional<std::filesystem::path>& solution,
+                        std::vector<Observer*> watchers) {
+  const Analysis& analysis = structure_.experiment().analysis;
+  const auto steps = static_cast<std::size_t>(analysis.steps + 1);
+  Pass pass(dofs());
+  for (Trace& trace : pass) trace = {Vector(steps), Motion::at_rest(steps)};
+  for (const std::size_t index : split_.played) {
+    histories_[index] = {.step = analysis.step};
+    histories_[index].ground_acceleration.reserve(3 * steps);
+  }
+  Listener listener(pass, histories_);
+  watchers.push_back(&listener);
+  Replay(solution, structure_, prelude_, {}).run_dynamics(watchers);
+  return pass;
+}
+
+std::map<std::size_t, Played> PlayedSide::play(const Pass& pass, bool provisional) {
+  std::size_t first = 0;
+  for (auto& [index, history] : histories_) {
+    history.motion = rows_of(std::span(pass).subspan(first, own_dofs(index)));
+    history.provisional = provisional;
+    first += own_dofs(index);
+  }
+  std::map<std::size_t, Played> answers = play_all();
+  for (auto& entry : histories_) entry.second.motion = {};
+  return answers;
+}
+
+void PlayedSide::answer(Pass& pass) {
+  const std::map<std::size_t, Played> answers = play(pass, /*provisional=*/true);
+  auto trace = pass.begin();
+  for (const auto& [index, played] : answers) {
+    for (std::size_t dof = 0; dof < own_dofs(index); ++dof)
+      (trace++)->answered = column_of(played.force, own_dofs(index), dof);
+  }
+}
+
+std::vector<Vector> PlayedSide::ground() const {
+  const Experiment& experiment = structure_.experiment();
+  std::vector<Vector> axes;
+  for (const GroundMotion& motion : experiment.ground_motions) {
+    Vector& values = axes.emplace_back(experiment.analysis.steps + 1);
+    for (std::int64_t step = 0; step <= experiment.analysis.steps; ++step)
+      values[step] = motion.record.at(experiment.analysis.time(step));
+  }
+  return axes;
+}
+
+std::vector<Twin> PlayedSide::twins(const std::vector<Vector>& ground) const {
+  const Experiment& experiment = structure_.experiment();
   std::vector<Twin> twins;
-  for (const auto& [index, history] : listener.histories) {
+  for (const std::size_t index : split_.played) {
     const Assembly::Member& member = structure_.assembly().members()[index];
     const Description& description = member.part.substructure->describe();
-    std::vector<Vector> ground;
+    std::vector<Vector> felt;
     for (const Dof dof : dofs_of(description.points)) {
-      const bool feels_it = description.needs_ground_motion && !is_rotation(dof);
-      ground.push_back(feels_it ? column(history.ground_acceleration, 3, axis_of(dof)) : Vector{});
+      Vector& sum = felt.emplace_back();
+      if (!description.needs_ground_motion || is_rotation(dof)) continue;
+      sum.resize(experiment.analysis.steps + 1);
+      for (std::size_t i = 0; i < ground.size(); ++i) {
+        Vector3 unit{};
+        Vector3 own{};
+        unit[axis_of(experiment.ground_motions[i].direction)] = 1.0;
+        member.part.placement.ground_map.multiply(unit, own);
+        add_scaled(own[axis_of(dof)], ground[i], sum);
+      }
     }
-    twins.emplace_back(member.declared, std::move(ground), structure_.experiment().analysis.step);
+    twins.emplace_back(member.declared, std::move(felt), experiment.analysis.step);
   }
   return twins;
 }

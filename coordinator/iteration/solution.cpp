@@ -5,6 +5,7 @@
 #include "coordinator/dynamic_loads.hpp"
 #include "core/dynamics/integrator.hpp"
 #include "core/dynamics/vectors.hpp"
+#include "core/history.hpp"
 
 namespace seam {
 namespace {
@@ -21,42 +22,52 @@ std::size_t width_of(const Structure& structure) {
   return width;
 }
 
-/// Answers with the next values of the file, or else with the next row of `answers`.
+/// Answers with the next static step of the prelude, and then with the next values of the file, or
+/// else with the next row of `answers`.
 class Recorded final : public LocalSubstructure {
  public:
-  Recorded(Description description, std::optional<RowReader>& rows, const Played* answers)
-      : LocalSubstructure(std::move(description)), rows_(rows), answers_(answers) {}
+  Recorded(Description description, const Prelude& prelude, std::size_t index,
+           std::optional<RowReader>& rows, const Played* answers)
+      : LocalSubstructure(std::move(description)),
+        static_step_(prelude.steps().begin()),
+        index_(index),
+        rows_(rows),
+        answers_(answers) {}
 
   Declaration start(const Setup&) override { return {}; }
-  void commit(const Motion&) override { ++row_; }
+  void commit(const Motion&) override {}
 
  private:
-  void respond(const Command&, Answer& answer) override {
+  void respond(const Command& command, Answer& answer) override {
+    if (command.stage == Stage::statics) {
+      answer = (static_step_++)->exchanges[index_].answer;
+      return;
+    }
     if (!rows_) return;
     rows_->read(answer.force);
     rows_->read(answer.outputs);
     if (answers_ == nullptr) return;
-    const auto copy_row = [&](const Vector& rows, Vector& row) {
-      std::copy_n(rows.data() + row_ * row.size(), row.size(), row.data());
-    };
-    copy_row(answers_->force, answer.force);
-    copy_row(answers_->outputs, answer.outputs);
+    std::ranges::copy(row_of(answers_->force, row_, answer.force.size()), answer.force.begin());
+    std::ranges::copy(row_of(answers_->outputs, row_++, answer.outputs.size()),
+                      answer.outputs.begin());
   }
 
+  std::vector<Prelude::Instant>::const_iterator static_step_;
+  std::size_t index_;
   std::optional<RowReader>& rows_;
   const Played* answers_;
   std::size_t row_ = 0;
 };
 
 std::vector<std::unique_ptr<Substructure>> recordings(
-    const Structure& original, std::optional<RowReader>& rows,
+    const Structure& original, const Prelude& prelude, std::optional<RowReader>& rows,
     const std::map<std::size_t, Played>& answers) {
   std::vector<std::unique_ptr<Substructure>> all;
   for (const Assembly::Member& member : original.assembly().members()) {
     Description description = member.part.substructure->describe();
     description.measures_motion = false;
     const auto found = answers.find(all.size());
-    all.push_back(std::make_unique<Recorded>(std::move(description), rows,
+    all.push_back(std::make_unique<Recorded>(std::move(description), prelude, all.size(), rows,
                                              found == answers.end() ? nullptr : &found->second));
   }
   return all;
@@ -115,20 +126,38 @@ void SolutionWriter::observe(const Step& step) {
 }
 
 Replay::Replay(const std::optional<std::filesystem::path>& file, const Structure& original,
-               const std::map<std::size_t, Played>& answers)
-    : rows_(file ? std::optional<RowReader>(std::in_place, *file, rows_of(original),
+               const Prelude& prelude, const std::map<std::size_t, Played>& answers)
+    : prelude_(prelude),
+      rows_(file ? std::optional<RowReader>(std::in_place, *file, rows_of(original),
                                             width_of(original))
                  : std::nullopt),
-      structure_(original, recordings(original, rows_, answers)) {}
+      structure_(original, recordings(original, prelude, rows_, answers)) {}
 
-void Replay::run(const std::vector<Observer*>& observers) {
+void Replay::run_statics(const std::vector<Observer*>& observers) {
+  Assembly& assembly = structure_.assembly();
+  Equation equation = structure_.equation();
+  for (const Prelude::Instant& step : prelude_.steps()) {
+    Command command = step.loading.command;
+    command.motion = step.state.motion;
+    assembly.ask(command);
+    assembly.answer();
+    assembly.commit(command.motion);
+    equation.imposed = step.imposed;
+    const Step done{step.stage, step.number, step.last, step.loading,
+                    step.state, equation,    assembly};
+    for (Observer* observer : observers) observer->observe(done);
+  }
+}
+
+void Replay::run_dynamics(const std::vector<Observer*>& observers) {
   const Equation& equation = structure_.equation();
   Assembly& assembly = structure_.assembly();
   const std::int64_t last = structure_.experiment().analysis.steps;
-  const DynamicLoads loads(structure_.experiment(), Vector(equation.size()));
+  const DynamicLoads loads(structure_.experiment(), prelude_.end().held_load);
   RecordedMotion integrator(equation, rows_);
   State state = State::at_rest(equation.size());
-  Loading loading;
+  state.motion.displacement = prelude_.end().displacement;
+  Loading loading{{.gravity = prelude_.end().gravity}};
   run_steps(
       integrator, assembly, state, 0, last,
       [&](std::int64_t step) -> const Loading& {

@@ -3,9 +3,8 @@
 #include <filesystem>
 #include <map>
 
+#include "coordinator/iteration/prelude.hpp"
 #include "coordinator/iteration/row_file.hpp"
-#include "coordinator/observer.hpp"
-#include "coordinator/structure.hpp"
 
 namespace seam {
 
@@ -32,15 +31,17 @@ class SolutionWriter final : public Observer {
 class Replay {
  public:
   /// The substructures in `answers`, by index, give those in place of what the solution holds.
-  /// Both references must outlive this. With no file, the structure stands still.
+  /// The references must outlive this. With no file, the structure stands still.
   Replay(const std::optional<std::filesystem::path>& file, const Structure& original,
-         const std::map<std::size_t, Played>& answers);
+         const Prelude& prelude, const std::map<std::size_t, Played>& answers);
 
   /// What the observers watch.
   const Structure& structure() const { return structure_; }
-  void run(const std::vector<Observer*>& observers);
+  void run_statics(const std::vector<Observer*>& observers);
+  void run_dynamics(const std::vector<Observer*>& observers);
 
  private:
+  const Prelude& prelude_;
   std::optional<RowReader> rows_;
   Structure structure_;
 };

@@ -23,6 +23,7 @@ void refuse_what_a_batch_solver_holds(const Experiment& experiment, const std::s
     if (mass && largest_magnitude(experiment.masses) > 0.0) fail(*mass, "mass");
   }
   for (const Field& damping : experiment.top.items("damping")) fail(damping, "damping");
+  for (const Field& stage : experiment.top.items("stage")) fail(stage, "static steps");
   if (largest_magnitude(experiment.initial_displacement) > 0.0 ||
       largest_magnitude(experiment.initial_velocity) > 0.0) {
     throw Error(ErrorKind::input,
@@ -53,6 +54,32 @@ std::vector<std::size_t> structure_of(const Experiment& experiment, const Split&
   return {solver};
 }
 
+/// By the mass that it declares, or by trials at rest, since it may hold loads that are not masses.
+bool has_weight(const Structure& structure, const Assembly::Member& member,
+                const Vector3& gravity) {
+  Substructure& substructure = *member.part.substructure;
+  const Description& description = substructure.describe();
+  Vector3 own_gravity{};
+  member.part.placement.ground_map.multiply(gravity, own_gravity);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (description.own_mass[axis] * own_gravity[axis] != 0.0) return true;
+  }
+  if (!description.can_revert) return false;
+  Vector inputs;
+  structure.inputs().fill(0.0, {}, inputs);
+  const double* own_inputs = inputs.data() + member.first_input;
+  const auto force_under = [&](const Vector3& acting) {
+    const Command command{.stage = Stage::statics,
+                          .motion = Motion::at_rest(member.from_structure.rows()),
+                          .gravity = acting,
+                          .inputs = Vector(own_inputs, own_inputs + description.inputs.size()),
+                          .final = false};
+    substructure.ask(command);
+    return substructure.answer().force;
+  };
+  return force_under({}) != force_under(own_gravity);
+}
+
 }  // namespace
 
 bool Split::is_played(std::size_t substructure) const {
@@ -67,10 +94,10 @@ std::set<std::size_t> Split::unstepped() const {
 
 Split split_experiment(const Experiment& experiment,
                        const std::vector<std::unique_ptr<Substructure>>& substructures) {
-  for (const Field& stage : experiment.top.items("stage")) {
-    stage.fail(
-        "iteration plays each history from rest, and so takes no static stage. Remove it, or use "
-        "`seam run`.");
+  if (!experiment.analysis.is_dynamic()) {
+    throw Error(ErrorKind::input,
+                "{} has static stages alone, and so no history to iterate. Use `seam run`.",
+                experiment.file.string());
   }
   Split split;
   for (std::size_t i = 0; i < substructures.size(); ++i) {
@@ -108,12 +135,31 @@ Split split_experiment(const Experiment& experiment,
   return split;
 }
 
+void refuse_weight_of_played(const Structure& structure, const Split& split) {
+  for (const StaticStage& stage : structure.experiment().stages) {
+    for (const std::size_t index : split.played) {
+      const Assembly::Member& member = structure.assembly().members()[index];
+      if (!stage.gravity || !has_weight(structure, member, *stage.gravity)) continue;
+      structure.experiment().substructures[index].table.fail(fmt::format(
+          "substructure '{}' has weight, but a played history carries no gravity. Make it part of "
+          "the structure, or use `seam run`.",
+          member.part.name));
+    }
+  }
+}
+
 void refuse_inputs_from_played(const Structure& structure, const Split& split) {
   const Description& whole = structure.assembly().describe();
   const std::vector<Inputs::Source>& sources = structure.inputs().sources();
   for (std::size_t input = 0; input < sources.size(); ++input) {
     const std::optional<std::size_t> output = sources[input].output;
     if (!output) continue;
+    if (!structure.experiment().stages.empty()) {
+      throw Error(ErrorKind::input,
+                  "{}: the input {} follows an output, which iteration does not carry over from a "
+                  "static stage. Use `seam run`.",
+                  structure.experiment().file.string(), whole.inputs[input].name);
+    }
     for (const std::size_t index : split.played) {
       const Assembly::Member& member = structure.assembly().members()[index];
       const std::size_t outputs = member.part.substructure->describe().outputs.size();

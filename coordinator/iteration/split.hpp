@@ -23,6 +23,9 @@ struct Split {
 Split split_experiment(const Experiment& experiment,
                        const std::vector<std::unique_ptr<Substructure>>& substructures);
 
+/// Throws Error (input) if gravity acts on a played substructure of the started `structure`.
+void refuse_weight_of_played(const Structure& structure, const Split& split);
+
 /// Throws Error (input) if an input follows the output of a played substructure, since the residual
 /// would not tell whether it has settled.
 void refuse_inputs_from_played(const Structure& structure, const Split& split);

@@ -5,6 +5,7 @@
 #include "coordinator/stages.hpp"
 #include "core/batch_solver.hpp"
 #include "core/dynamics/vectors.hpp"
+#include "core/history.hpp"
 
 namespace seam {
 namespace {
@@ -56,8 +57,8 @@ std::size_t own_dofs(const Assembly::Member& member) { return member.from_struct
 
 class SteppedSide final : public StructureSide {
  public:
-  SteppedSide(const Structure& structure, const Split& split)
-      : structure_(structure), split_(split) {}
+  SteppedSide(const Structure& structure, const Split& split, const Prelude& prelude)
+      : structure_(structure), split_(split), prelude_(prelude) {}
 
   void check(const Guess& guess) const override {
     const Structure loaded(structure_, stand_ins(guess));
@@ -67,11 +68,13 @@ class SteppedSide final : public StructureSide {
   void solve(const Guess& guess, const std::filesystem::path& solution) override {
     for (std::size_t i = 0; i < members().size(); ++i) {
       const Part& part = members()[i].part;
-      if (!split_.is_played(i)) on_behalf_of(part.name, [&] { part.substructure->reset(); });
+      if (!split_.is_played(i)) on_behalf_of(part.name, [&] { prelude_.lead(i); });
     }
     const Structure loaded(structure_, stand_ins(guess));
     SolutionWriter writer(solution, loaded);
-    Stages(loaded).run({&writer});
+    Stages stages(loaded);
+    stages.go_on_from(prelude_.end());
+    stages.run({&writer});
     writer.finish();
   }
 
@@ -98,6 +101,7 @@ class SteppedSide final : public StructureSide {
 
   const Structure& structure_;
   const Split& split_;
+  const Prelude& prelude_;
 };
 
 class BatchSide final : public StructureSide {
@@ -174,16 +178,14 @@ class BatchSide final : public StructureSide {
   void write_row(std::size_t step, const Motion& motion, const LoadHistory& history,
                  const Guess& guess, RowWriter& rows) {
     const std::size_t size = own_dofs(solver_);
-    const auto row_of = [&](const Vector& all) {
-      return std::span(all).subspan(step * size, size);
-    };
     for (const Vector* all : {&motion.displacement, &motion.velocity, &motion.acceleration}) {
-      values_.assign(row_of(*all).begin(), row_of(*all).end());
+      const std::span row = row_of(*all, step, size);
+      values_.assign(row.begin(), row.end());
       structure_motion_->solve(values_);
       rows.write(values_);
     }
     for_each_force(guess, step, [&](const Assembly::Member& member, const Vector& force) {
-      rows.write(&member == &solver_ ? row_of(history.load) : std::span(force));
+      rows.write(&member == &solver_ ? row_of(history.load, step, size) : std::span(force));
       values_.assign(member.part.substructure->describe().outputs.size(), 0.0);
       rows.write(values_);
     });
@@ -199,9 +201,10 @@ class BatchSide final : public StructureSide {
 
 }  // namespace
 
-std::unique_ptr<StructureSide> StructureSide::of(const Structure& structure, const Split& split) {
+std::unique_ptr<StructureSide> StructureSide::of(const Structure& structure, const Split& split,
+                                                 const Prelude& prelude) {
   if (split.batch_solver) return std::make_unique<BatchSide>(structure, *split.batch_solver);
-  return std::make_unique<SteppedSide>(structure, split);
+  return std::make_unique<SteppedSide>(structure, split, prelude);
 }
 
 }  // namespace seam

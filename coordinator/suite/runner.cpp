@@ -138,10 +138,11 @@ Survey Runner::survey() {
   const Experiment& experiment = plan_.experiment;
   if (plan_.request.iterate) {
     Survey survey;
-    check_iteration(experiment, open_numerical(experiment), iteration({}),
-                    [&](const Structure& started) {
-                      survey = survey_of(started, Replay(std::nullopt, started, {}).structure());
-                    });
+    check_iteration(
+        experiment, open_numerical(experiment), iteration({}), [&](const Structure& started) {
+          const Prelude at_rest(started);
+          survey = survey_of(started, Replay(std::nullopt, started, at_rest, {}).structure());
+        });
     return survey;
   }
   Structure structure(experiment, open_numerical(experiment), Structure::Probing::may_move);

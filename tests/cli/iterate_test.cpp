@@ -64,6 +64,11 @@ TEST_F(IterateCommand, TunedMassTakesAThirdOfThePlainRuns) {
             expect_matches_stepping(experiment, {"--embedded", "--accelerator", "none"}));
 }
 
+TEST_F(IterateCommand, ForcesAloneLearnAnElasticBuildingFromOneRun) {
+  const Words experiment = {example("nine-storey-tmd"), "--step", "0.02", "--pga", "0.3"};
+  EXPECT_EQ(expect_matches_stepping(experiment, {"--embedded", "--accelerator", "forces"}), 2);
+}
+
 TEST_F(IterateCommand, TankTakesHalfThePlainRuns) {
   const Words experiment = {example("nine-storey-tld"), "--step", "0.01"};
   EXPECT_LE(2 * expect_matches_stepping(experiment, {"--embedded"}),
@@ -130,6 +135,53 @@ TEST_F(IterateCommand, SeveralPlacedSubstructuresUnderARecordThatBeginsWithZeros
   )")};
   expect_matches_stepping(experiment);
   expect_matches_stepping(experiment, {"--embedded", "--accelerator", "forces"});
+}
+
+TEST_F(IterateCommand, GoesOnFromStaticStagesThatLoadTheFrameAndYieldAPlayedBrace) {
+  scratch.write("column.toml", R"(
+    kind = "structure"
+    dofs = ["ux", "uy", "rz"]
+    interface = { point = "top", dofs = ["ux", "uy"] }
+    point = [{ name = "foot", at = [0, 0], fixed = true }, { name = "top", at = [0, 3] }]
+    beam = { between = ["foot", "top"], modulus = 2e11, area = 1e-3, inertia = 2e-5, p_delta = true }
+  )");
+  scratch.write("brace.toml",
+                "kind = 'spring'\nlaw = 'bilinear'\nstiffness = 1e5\nyield_force = 500\n");
+  scratch.write("tmd.toml", "kind = 'tuned-mass'\nmass = 100\nstiffness = 4e3\ndamping = 200\n");
+  const Words experiment = {scratch.write("experiment.toml", R"(
+    analysis = { step = 0.002, duration = 4 }
+    ground_motion = { noise = { seed = 2, rms = 1, duration = 4 } }
+    iteration = { structure = "column" }
+    point = { name = "top", dofs = ["ux", "uy"], mass = 1e4 }
+    stage = [{ gravity = "-y", load = { point = "top", dof = "ux", value = 1e3 } },
+             { impose = { point = "top", dof = "ux", path = [0.02, 0.004] } }]
+    substructure = [{ name = "column", points = "top", file = "column.toml" },
+                    { name = "brace", points = "top", file = "brace.toml" },
+                    { name = "tmd", points = "top", file = "tmd.toml" }]
+  )")};
+  expect_matches_stepping(experiment);
+  expect_matches_stepping(experiment, {"--embedded", "--accelerator", "forces"});
+  EXPECT_EQ(read_text(scratch / "iterated1/static.csv"), read_text(scratch / "stepped/static.csv"));
+
+  scratch.write("tmd.toml", "kind = 'tuned-mass'\ndof = 'uy'\nmass = 100\nstiffness = 4e3\n");
+  EXPECT_THAT(seam({"iterate", "--embedded"}, experiment, "heavy").errors,
+              HasSubstr("'tmd' has weight"));
+}
+
+TEST_F(IterateCommand, FindsTheEquilibriumOfNewmarkAtAStepTooCoarseForAlphaOs) {
+  scratch.write("frame.toml", "kind = 'spring'\nstiffness = 4e5\n");
+  scratch.write("mr.toml", "kind = 'mr-damper'\nvoltage = 1\n");
+  const Words experiment = {scratch.write("experiment.toml", R"(
+    analysis = { step = 0.01, duration = 3 }
+    iteration = { structure = "frame" }
+    point = { name = "top", dofs = "ux", mass = 1e4 }
+    load = { point = "top", value = 8e3 }
+    substructure = [{ name = "frame", points = "top", file = "frame.toml" },
+                    { name = "damper", points = "top", file = "mr.toml" }]
+  )")};
+  ASSERT_EQ(seam({"run", "--embedded", "--integrator", "newmark"}, experiment, "stepped").status,
+            0);
+  expect_matches_stepping(experiment, {"--embedded", "--integrator", "alpha-os"});
 }
 
 TEST_F(IterateCommand, ResumesFromAnotherFolderWithTheSameOptions) {

@@ -308,7 +308,7 @@ TEST_F(Iterate, RefusesWhatItCannotSolveRightly) {
   EXPECT_THAT(
       refusal(replaced(stepped(), "structure = 'frame'", "structure = ['frame', 'spring']")),
       HasSubstr("nothing to iterate"));
-  EXPECT_THAT(refusal(stepped() + "stage = { gravity = '-x' }\n"), HasSubstr("no static stage"));
+  EXPECT_THAT(refusal(batch + "stage = { gravity = '-x' }\n"), HasSubstr("its own static steps"));
   EXPECT_THAT(refusal(replaced(batch, "dofs = 'ux'", "dofs = 'ux', mass = 1")),
               HasSubstr("holds its own mass"));
   EXPECT_THAT(refusal(batch + "damping = { kind = 'rayleigh', mass_factor = 1 }\n"),
