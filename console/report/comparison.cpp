@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <sstream>
+#include <unordered_map>
 
 #include "console/report/comparison_curves.hpp"
 #include "console/report/wording.hpp"
@@ -62,12 +63,12 @@ class Source {
     return list_names(headers);
   }
 
-  /// Turns these columns and the time into SI. Once, before they are read.
+  /// Turns these columns of a table and the time into SI. Once, before they are read.
   void convert(std::set<std::size_t> places) {
     if (has_time()) places.insert(place_of(*time_));
     for (const std::size_t place : places) {
       Column& column = table_.columns[place];
-      if (!own_ && column.unit) column.values = table_.in_si(column, column.unit->dimension);
+      if (column.unit) column.values = table_.in_si(column, column.unit->dimension);
     }
   }
 
@@ -95,15 +96,17 @@ class Source {
   std::vector<std::size_t> quantities_;
 };
 
+std::optional<Dimension> dimension_of(const Column& column) {
+  return column.unit ? std::optional(column.unit->dimension) : std::nullopt;
+}
+
 std::string unit_of(const Column& column) {
   return column.unit ? si_unit(column.unit->dimension) : "";
 }
 
 /// The words of a column's name, and then its SI unit.
 Words key_of(const Column& column) {
-  std::string name = lower_case(column.name);
-  std::ranges::replace(name, '_', ' ');
-  std::istringstream stream(name);
+  std::istringstream stream(spaced(lower_case(column.name)));
   Words words(std::istream_iterator<std::string>(stream), {});
   words.push_back("(" + unit_of(column) + ")");
   return words;
@@ -115,24 +118,58 @@ bool abridges(const Words& few, const Words& many) {
   return few.size() > 1 && next == few.end();
 }
 
-/// For each column of `one`, the only column of `other` that it names, if there is such.
+/// Finds the column of a source that a column of the other one names.
+class Partners {
+ public:
+  explicit Partners(const Source& source) : source_(source) {
+    for (const std::size_t place : source.quantities())
+      by_header_.emplace(source[place].header, place);
+  }
+
+  /// Nothing unless just one fits.
+  std::optional<std::size_t> of(const Column& column, bool may_be_abridged) {
+    std::vector<std::size_t> fitting = all_under(by_header_, column.header);
+    // A row of units may tell two equal headers apart.
+    std::erase_if(fitting, [&](std::size_t place) {
+      return dimension_of(source_[place]) != dimension_of(column);
+    });
+    if (fitting.empty()) fitting = by_words(key_of(column), may_be_abridged);
+    return fitting.size() == 1 ? std::optional(fitting[0]) : std::nullopt;
+  }
+
+ private:
+  template <typename Map>
+  static std::vector<std::size_t> all_under(const Map& map, const typename Map::key_type& key) {
+    std::vector<std::size_t> places;
+    for (auto [same, end] = map.equal_range(key); same != end; ++same)
+      places.push_back(same->second);
+    return places;
+  }
+
+  std::vector<std::size_t> by_words(const Words& key, bool may_be_abridged) {
+    if (by_key_.empty()) {
+      for (const std::size_t place : source_.quantities())
+        by_key_.emplace(key_of(source_[place]), place);
+    }
+    std::vector<std::size_t> fitting = all_under(by_key_, key);
+    if (!fitting.empty() || !may_be_abridged) return fitting;
+    for (const auto& [longer, place] : by_key_) {
+      if (abridges(key, longer)) fitting.push_back(place);
+    }
+    return fitting;
+  }
+
+  const Source& source_;
+  std::unordered_multimap<std::string_view, std::size_t> by_header_;
+  std::multimap<Words, std::size_t> by_key_;  // Made when first needed, which two runs seldom do.
+};
+
 std::vector<Link> partners(const Source& one, const Source& other) {
-  std::multimap<Words, std::size_t> keys;
-  for (const std::size_t place : other.quantities()) keys.emplace(key_of(other[place]), place);
+  Partners in_other(other);
   std::vector<Link> links;
   for (const std::size_t place : one.quantities()) {
-    const Words key = key_of(one[place]);
-    std::vector<std::size_t> fitting;
-    for (auto [same, end] = keys.equal_range(key); same != end; ++same)
-      fitting.push_back(same->second);
-    const auto is_same = [&](std::size_t i) { return other[i].header == one[place].header; };
-    if (std::ranges::any_of(fitting, is_same)) std::erase_if(fitting, std::not_fn(is_same));
-    if (fitting.empty() && !one.is_run()) {
-      for (const auto& [longer, its_place] : keys) {
-        if (abridges(key, longer)) fitting.push_back(its_place);
-      }
-    }
-    if (fitting.size() == 1) links.emplace_back(place, fitting[0]);
+    if (const auto partner = in_other.of(one[place], !one.is_run()))
+      links.emplace_back(place, *partner);
   }
   return links;
 }
@@ -318,10 +355,11 @@ Comparison compare(const fs::path& result_path, const fs::path& reference_path,
 
   for (const auto& [source, end] :
        {std::pair(&result, &Link::first), {&reference, &Link::second}}) {
+    if (source->is_run()) continue;
     std::set<std::size_t> places;
     for (const Link& link : links) places.insert(link.*end);
     source->convert(places);
-    if (chosen.empty() && !source->is_run()) note_unpaired(*source, places, comparison);
+    if (chosen.empty()) note_unpaired(*source, places, comparison);
   }
   comparison.has_time = result.has_time() && reference.has_time();
   for (const auto& [own, other] : links)

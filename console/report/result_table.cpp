@@ -6,6 +6,8 @@
 #include <fstream>
 #include <mutex>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 #include <fast_float/fast_float.h>
 
@@ -16,9 +18,71 @@
 namespace seam::report {
 namespace {
 
-/// A piece stays in the processor's cache between being read and being parsed.
-constexpr std::size_t piece_bytes = 256 << 10;
-constexpr std::size_t pieces_at_once = 32;
+/// A chunk stays in the processor's cache between being read and being parsed.
+constexpr std::size_t chunk_bytes = 64 << 10;
+constexpr std::size_t least_piece_bytes = 512 << 10;
+/// The row that straddles two pieces is read for both, so a piece holds several of the widest.
+constexpr std::size_t least_headers_a_piece = 4;
+constexpr std::size_t bytes_at_once = 8 << 20;
+constexpr std::size_t least_pieces_at_once = 4;
+
+/// A file's whole lines, from some byte on.
+class Lines {
+ public:
+  Lines(const std::filesystem::path& file, std::size_t first)
+      : stream_(file, std::ios::binary), position_(first) {
+    stream_.seekg(static_cast<std::streamoff>(first));
+  }
+
+  /// Where the next line starts.
+  std::size_t position() const { return position_; }
+
+  /// Valid until the next call.
+  std::optional<std::string_view> next() {
+    std::size_t end = unread_.find('\n');
+    while (end == unread_.npos) {
+      const std::size_t searched = unread_.size();
+      if (!read_chunk()) return std::nullopt;
+      end = unread_.find('\n', searched);
+    }
+    const std::string_view line = unread_.substr(0, end);
+    unread_.remove_prefix(end + 1);
+    position_ += end + 1;
+    return line;
+  }
+
+ private:
+  bool read_chunk() {
+    const std::size_t held = unread_.size();
+    if (held > 0 && unread_.data() != buffer_.data())
+      std::memmove(buffer_.data(), unread_.data(), held);
+    buffer_.resize(std::max(buffer_.size(), held + chunk_bytes));
+    const std::size_t count = stream_.read(buffer_.data() + held, chunk_bytes).gcount();
+    unread_ = {buffer_.data(), held + count};
+    return count > 0;
+  }
+
+  std::ifstream stream_;
+  std::size_t position_;
+  std::string buffer_;
+  std::string_view unread_;
+};
+
+/// What follows the next `count` commas; null if there are fewer.
+const char* skip_cells(const char* at, const char* end, std::size_t count) {
+  // Far ahead, vector instructions count a block's commas sooner than each is found.
+  constexpr std::ptrdiff_t block = 128;
+  for (; count > block && end - at >= block; at += block) {
+    std::uint8_t commas = 0;
+    for (std::ptrdiff_t i = 0; i < block; ++i) commas += at[i] == ',' ? 1 : 0;
+    count -= commas;
+  }
+  for (; count > 0; --count, ++at) {
+    if (at == end || *at != ',') at = static_cast<const char*>(std::memchr(at, ',', end - at));
+    if (at == nullptr) return nullptr;
+  }
+  return at;
+}
 
 bool parse_cells(std::string_view line, std::span<const std::size_t> places,
                  std::vector<double>& cells) {
@@ -27,10 +91,8 @@ bool parse_cells(std::string_view line, std::span<const std::size_t> places,
   const char* at = cell;  // Within that cell, or at its end.
   std::size_t place = 0;
   for (const std::size_t wanted : places) {
-    for (; place < wanted; ++place, cell = ++at) {
-      if (at == end || *at != ',') at = static_cast<const char*>(std::memchr(at, ',', end - at));
-      if (at == nullptr) return false;
-    }
+    if (wanted > place) cell = skip_cells(at, end, wanted - std::exchange(place, wanted));
+    if (cell == nullptr) return false;
     const auto [after, failure] = fast_float::from_chars(cell, end, cells.emplace_back());
     if (failure != std::errc() || (after != end && *after != ',' && *after != '\r')) return false;
     at = after;
@@ -75,36 +137,33 @@ ResultTable::ResultTable(std::filesystem::path file) : file_(std::move(file)) {
   }
   headers_.assign(cells.begin(), cells.end());
   header_bytes_ = line.size() + 1;
-  pieces_ = (std::filesystem::file_size(file_) + piece_bytes - header_bytes_) / piece_bytes;
+  piece_bytes_ = std::max(least_piece_bytes, least_headers_a_piece * header_bytes_);
+  pieces_ = (std::filesystem::file_size(file_) + piece_bytes_ - header_bytes_) / piece_bytes_;
 }
 
 std::vector<double> ResultTable::read_piece(std::size_t piece,
                                             std::span<const std::size_t> places) const {
-  thread_local std::string text;
-  std::ifstream stream(file_, std::ios::binary);
-  // The byte before the piece tells whether a row starts with it.
-  stream.seekg(static_cast<std::streamoff>(header_bytes_ - 1 + piece * piece_bytes));
-  text.resize(piece_bytes);
-  text.resize(stream.read(text.data(), piece_bytes).gcount());
-  std::size_t end = text.find('\n');
-  if (std::string rest; end != text.npos && std::getline(stream, rest) && !stream.eof())
-    (text += rest) += '\n';
+  const std::size_t first = header_bytes_ + piece * piece_bytes_;
+  // From the byte before the piece, which tells whether a row starts with it.
+  Lines lines(file_, first - 1);
+  lines.next();
   std::vector<double> cells;
-  for (std::size_t start = end + 1; start > 0 && (end = text.find('\n', start)) != text.npos;
-       start = end + 1) {
-    const std::string_view line(&text[start], end - start);
-    if (cells.empty()) cells.reserve(places.size() * (piece_bytes / (line.size() + 1) + 1));
-    if (parse_cells(line, places, cells)) continue;
+  while (lines.position() < first + piece_bytes_) {
+    const std::optional<std::string_view> line = lines.next();
+    if (!line) break;
+    if (cells.empty()) cells.reserve(places.size() * (piece_bytes_ / (line->size() + 1) + 1));
+    if (parse_cells(*line, places, cells)) continue;
     throw Error(ErrorKind::input,
                 "{}: the row {} is not as Seam wrote it; expected {} numbers between commas. "
                 "Restore the run's own file.",
-                file_.string(), excerpt(line), headers_.size());
+                file_.string(), excerpt(*line), headers_.size());
   }
   return cells;
 }
 
 NextBatch ResultTable::batches(std::vector<std::size_t> places) const {
   return [this, places = std::move(places), next = std::size_t{0}](Batch& batch) mutable {
+    const std::size_t pieces_at_once = std::max(least_pieces_at_once, bytes_at_once / piece_bytes_);
     std::vector<std::vector<double>> pieces;
     for (std::size_t numbers = 0; numbers < Batch::usual_numbers && next < pieces_;) {
       const std::size_t count = std::min(pieces_at_once, pieces_ - next);

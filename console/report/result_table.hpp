@@ -56,6 +56,7 @@ class ResultTable {
   std::filesystem::path file_;
   std::vector<std::string> headers_;
   std::size_t header_bytes_ = 0;
+  std::size_t piece_bytes_ = 0;
   std::size_t pieces_ = 0;
 };
 

@@ -47,10 +47,15 @@ std::string capitalised(std::string text) {
   return text;
 }
 
+std::string spaced(std::string_view name) {
+  std::string text(name);
+  std::ranges::replace(text, '_', ' ');
+  return text;
+}
+
 Quantity::Quantity(std::string_view header) : kind("Value") {
   const Column column = column_named(header);
-  name = column.name;
-  std::ranges::replace(name, '_', ' ');
+  name = spaced(column.name);
   if (!column.unit) return;
   unit = si_unit(column.unit->dimension);
   const std::string_view usual = quantity_name(column.unit->dimension).value_or(kind);

@@ -20,6 +20,8 @@ std::string unit_for_people(std::string_view unit);
 /// The last part of a path, even of "runs/first/" or ".".
 std::string short_name(const std::filesystem::path& path);
 std::string capitalised(std::string text);
+/// With spaces for underscores.
+std::string spaced(std::string_view name);
 
 /// What a column's header says: "roof_ux_velocity_m_s" is "roof ux velocity", in "m/s".
 struct Quantity {

@@ -31,6 +31,25 @@ TEST(ResultTable, ReadsEachWholeRowOnceAndInOrder) {
   EXPECT_EQ(table.peaks().at(1).time, 54'321.0);
 }
 
+TEST(ResultTable, FindsAFewColumnsInRowsThatAreLongerThanAPiece) {
+  const testing::Scratch scratch;
+  constexpr std::size_t width = 30'000;
+  std::string text = "time_s";
+  for (std::size_t column = 1; column < width; ++column) text += ",a";
+  for (std::size_t row = 0; row < 5; ++row) {
+    for (std::size_t column = 0; column < width; ++column)
+      text += fmt::format("{}{:.{}f}", column == 0 ? '\n' : ',', double(row * width + column),
+                          column % 40);
+  }
+  const std::vector<std::size_t> places = {0, 129, 130, 130, 17'001, width - 1};
+  const auto columns = ResultTable(scratch.write("t.csv", text + "\n")).read(places);
+
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    ASSERT_EQ(columns[i].size(), 5U);
+    for (std::size_t row = 0; row < 5; ++row) EXPECT_EQ(columns[i][row], row * width + places[i]);
+  }
+}
+
 TEST(ResultTable, HandsOnALongTableInBatchesWhoseCurveKeepsItsPeak) {
   const testing::Scratch scratch;
   constexpr int many = 1'500'000;
