@@ -1,21 +1,14 @@
 #include "console/live/state_text.hpp"
 
 #include <nlohmann/json.hpp>
-#include <openssl/evp.h>
+
+#include "console/base64.hpp"
 
 namespace seam::live {
 namespace {
 
 using Json = nlohmann::json;
-
-template <typename Floats>
-std::string base64(const std::vector<Floats>& values) {
-  const std::size_t bytes = values.size() * sizeof(Floats);
-  std::string text(4 * ((bytes + 2) / 3), '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                  reinterpret_cast<const unsigned char*>(values.data()), static_cast<int>(bytes));
-  return text;
-}
+using console::base64;
 
 template <typename Value>
 Json or_null(const std::optional<Value>& value) {

@@ -4,13 +4,12 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include <fnmatch.h>
 
+#include "console/report/channels.hpp"
 #include "console/report/wording.hpp"
 #include "core/error.hpp"
-#include "core/files/column_names.hpp"
 #include "core/names.hpp"
 
 namespace seam::report {
@@ -21,24 +20,6 @@ constexpr std::size_t most_wanted_lines = 8;
 constexpr std::size_t most_wanted_columns = 64;
 constexpr std::size_t most_of_a_kind = 6;
 constexpr std::size_t most_summed = 20;
-
-/// A column of the table, or one of the run that the table leaves out.
-struct Channel {
-  std::string header;
-  double peak = 0.0;
-  std::optional<std::size_t> place;
-  /// Of a displacement, an acceleration or a force at a point.
-  std::string label;
-  Dof dof = Dof::ux;
-  bool is_sorted = false;  ///< It is known to be no input or output of a substructure.
-};
-
-using Channels = std::vector<const Channel*>;
-
-std::string spaced(std::string name) {
-  std::ranges::replace(name, '_', ' ');
-  return name;
-}
 
 /// The written ones, from the greatest peak down.
 Channels ranked(Channels channels) {
@@ -72,21 +53,12 @@ class Chooser {
  public:
   Chooser(const RunFiles& run, const std::vector<std::string>& headers,
           const std::vector<ColumnPeak>& peaks)
-      : run_(run) {
-    channels_.reserve(headers.size() + peaks.size());
-    const std::size_t leading = headers[0] == "stage" ? 2 : 1;
-    for (std::size_t i = leading; i < headers.size(); ++i) enter(headers[i]).place = i;
-    for (const ColumnPeak& peak : peaks) enter(peak.column).peak = std::abs(peak.value);
-    for (Channel& channel : channels_) sort_motion(channel);
-    std::set<std::string> parts;
-    for (const RunFiles::Part& part : run.substructures) parts.insert(part.name);
-    for (Channel& channel : channels_) sort_force(channel, parts);
-  }
+      : run_(run), index_(run, headers, peaks) {}
 
   Figures choose(const std::vector<std::string>& wanted) && {
     add_wanted(wanted);
     for (const bool turns : {false, true})
-      add_history(turns ? "Rotation" : "Displacement", spread(displacements_[turns]));
+      add_history(turns ? "Rotation" : "Displacement", spread(index_.displacements[turns]));
     add_accelerations();
     for (const auto& [name, forces] : busiest_parts()) add_part(name, *forces);
     add_imposed();
@@ -95,77 +67,17 @@ class Chooser {
     add_signals();
     if (figures_.histories.empty()) {
       Channels all;
-      for (const Channel& channel : channels_) all.push_back(&channel);
+      for (const Channel& channel : index_.all) all.push_back(&channel);
       for (const auto& [unit, group] : by_unit(all))
         add_history(axis_for(*group[0]).label, spread(group));
     }
-    for (const Channel* channel : shown_) figures_.columns.insert(channel->header);
+    for (const Channel* channel : shown_) figures_.columns.emplace(channel->header);
     return std::move(figures_);
   }
 
  private:
-  Channel& enter(const std::string& header) {
-    const auto [entry, is_new] = index_.try_emplace(header, channels_.size());
-    if (is_new) channels_.push_back({header});
-    return channels_[entry->second];
-  }
-
-  Channel* find(const std::string& header) {
-    const auto entry = index_.find(header);
-    return entry == index_.end() ? nullptr : &channels_[entry->second];
-  }
-
-  const Channel* written(const std::string& header) {
-    const Channel* channel = find(header);
-    return channel != nullptr && channel->place ? channel : nullptr;
-  }
-
-  const Channel* displacement_at(const Channel& force) {
-    return written(force.label + motion_endings(force.dof)[0]);
-  }
-
-  /// The DOF that a label such as "roof_ux" ends in.
-  static std::optional<Dof> dof_of(std::string_view label) {
-    if (label.size() < 4 || label[label.size() - 3] != '_') return std::nullopt;
-    const auto name = std::ranges::find(dof_names, label.substr(label.size() - 2));
-    if (name == dof_names.end()) return std::nullopt;
-    return static_cast<Dof>(name - dof_names.begin());
-  }
-
-  void sort_motion(Channel& channel) {
-    if (channel.header.starts_with("ground_motion_")) channel.is_sorted = true;
-    for (const bool turns : {false, true}) {
-      const auto endings = motion_endings(turns ? Dof::rx : Dof::ux);
-      for (const std::string& ending : endings) {
-        if (!channel.header.ends_with(ending)) continue;
-        std::string label = channel.header.substr(0, channel.header.size() - ending.size());
-        const std::optional<Dof> dof = dof_of(label);
-        if (!dof) continue;
-        channel = {channel.header, channel.peak, channel.place, std::move(label), *dof, true};
-        if (&ending == &endings[0]) displacements_[turns].push_back(&channel);
-        if (&ending == &endings[2] && !turns) accelerations_.push_back(&channel);
-      }
-    }
-  }
-
-  void sort_force(Channel& channel, const std::set<std::string>& parts) {
-    for (const std::string& ending : {force_ending(Dof::ux), force_ending(Dof::rx)}) {
-      if (!channel.header.ends_with(ending)) continue;
-      std::string stem = channel.header.substr(0, channel.header.size() - ending.size());
-      const bool is_imposing = stem.ends_with("_imposing");
-      if (is_imposing) stem.resize(stem.rfind('_'));
-      const std::optional<Dof> dof = dof_of(stem);
-      if (!dof) continue;
-      // Names may hold underscores, so the substructure's is the longest that is known.
-      std::size_t split = is_imposing ? stem.npos : stem.size() - 3;
-      while (split != stem.npos && split > 0) {
-        split = stem.rfind('_', split - 1);
-        if (split != stem.npos && parts.contains(stem.substr(0, split))) break;
-      }
-      if (!is_imposing && (split == stem.npos || split == 0)) continue;
-      channel = {channel.header, channel.peak, channel.place, stem.substr(split + 1), *dof, true};
-      (is_imposing ? imposing_ : forces_[stem.substr(0, split)]).push_back(&channel);
-    }
+  const Channel* displacement_at(const Channel& force) const {
+    return index_.written(ChannelIndex::motion_at(force, 0));
   }
 
   static std::map<std::string, Channels> by_unit(const Channels& channels) {
@@ -200,10 +112,10 @@ class Chooser {
     for (const std::string& pattern : patterns) {
       std::vector<std::string> headers;
       const std::size_t before = wanted.size();
-      for (const Channel& channel : channels_) {
+      for (const Channel& channel : index_.all) {
         if (!channel.place) continue;
-        headers.push_back(channel.header);
-        if (fnmatch(pattern.c_str(), channel.header.c_str(), FNM_CASEFOLD) == 0)
+        headers.emplace_back(channel.header);
+        if (fnmatch(pattern.c_str(), headers.back().c_str(), FNM_CASEFOLD) == 0)
           wanted.push_back(&channel);
       }
       if (wanted.size() == before) {
@@ -219,7 +131,7 @@ class Chooser {
       for (std::size_t i = 0; i < group.size(); ++i) {
         if (i % most_wanted_lines == 0) figures_.histories.push_back({{.y = axis_for(*group[i])}});
         Figure& figure = figures_.histories.back();
-        figures_.columns.insert(group[i]->header);
+        figures_.columns.emplace(group[i]->header);
         figure.traces.push_back({Quantity(group[i]->header).name, {{*group[i]->place}}});
         figure.plot.title = figure.traces.size() == 1 ? capitalised(figure.traces[0].name)
                                                       : "Chosen columns: " + figure.plot.y.label;
@@ -229,11 +141,11 @@ class Chooser {
 
   void add_accelerations() {
     Channels few;
-    for (const Channel* moving : spread(displacements_[0])) {
-      if (const Channel* its = written(moving->label + motion_endings(moving->dof)[2]))
+    for (const Channel* moving : spread(index_.displacements[0])) {
+      if (const Channel* its = index_.written(ChannelIndex::motion_at(*moving, 2)))
         few.push_back(its);
     }
-    if (few.empty()) few = spread(accelerations_);
+    if (few.empty()) few = spread(index_.accelerations);
     Figure* figure = add_history("Absolute acceleration", few);
     for (std::size_t i = 0; i < few.size(); ++i) {
       for (const RunFiles::Shaking& shaking : run_.ground_motions) {
@@ -248,9 +160,9 @@ class Chooser {
     std::vector<std::pair<std::string, const Channels*>> parts;
     std::multiset<double, std::greater<>> peaks;
     for (const RunFiles::Part& part : run_.substructures) {
-      const Channels few = spread(forces_[part.name]);
+      const Channels few = spread(index_.forces.at(part.name));
       if (few.empty()) continue;
-      parts.emplace_back(part.name, &forces_[part.name]);
+      parts.emplace_back(part.name, &index_.forces.at(part.name));
       peaks.insert(few[0]->peak);
     }
     if (parts.size() <= most_of_a_kind) return parts;
@@ -280,7 +192,7 @@ class Chooser {
         std::abs(alike[0]->peak - alike[1]->peak) < 1e-3 * main.peak) {
       Figure& link = add_loop(name, *motions[1], *alike[1]);
       link.across.terms.push_back({*motions[0]->place, -1.0});
-      link.plot.x.label = capitalised(spaced(alike[1]->label + " less " + alike[0]->label));
+      link.plot.x.label = capitalised(spaced(alike[1]->label) + " less " + spaced(alike[0]->label));
     } else if (is_whole && alike.size() > 1 && alike.size() <= most_summed) {
       // In a building, these are the base shear against the roof, and the first storey's loop.
       motions = ranked(motions);
@@ -297,7 +209,7 @@ class Chooser {
   }
 
   void add_imposed() {
-    for (const Channel* force : spread(imposing_)) {
+    for (const Channel* force : spread(index_.imposing)) {
       if (const Channel* motion = displacement_at(*force))
         add_loop("Imposed at " + spaced(force->label), *motion, *force);
     }
@@ -305,45 +217,39 @@ class Chooser {
 
   void add_tracking() {
     std::size_t count = 0;
-    for (Channel& commanded : channels_) {
-      const std::size_t at = commanded.header.rfind("_commanded_");
-      if (at == std::string::npos) continue;
-      const std::string stem = commanded.header.substr(0, at);
-      const std::string unit = commanded.header.substr(commanded.header.rfind('_'));
-      Channel* measured = find(stem + "_measured" + unit);
-      if (measured == nullptr) continue;
-      commanded.is_sorted = measured->is_sorted = true;
-      if (!commanded.place || !measured->place || commanded.peak == 0.0) continue;
-      if (++count > most_of_a_kind) continue;
+    for (const auto& [name, commanded, measured] : index_.tracked) {
+      if (!commanded->place || !measured->place || commanded->peak == 0.0) continue;
+      if (++count > most_of_a_kind) break;
       figures_.histories.push_back(
-          {{.title = "Measured less commanded: " + spaced(stem),
-            .y = {"Error", axis_for(commanded).unit}},
-           {{spaced(stem), {{*measured->place}, {*commanded.place, -1.0}}}}});
+          {{.title = "Measured less commanded: " + spaced(name),
+            .y = {"Error", axis_for(*commanded).unit}},
+           {{spaced(name), {{*measured->place}, {*commanded->place, -1.0}}}}});
     }
   }
 
   /// Whether an output only repeats a history that is drawn already, to judge by its peak.
   bool is_repeat(const Channel& output) {
-    const std::string_view unit = output.header.c_str() + output.header.rfind('_') + 1;
+    const std::string_view unit = output.header.substr(output.header.rfind('_') + 1);
     const auto is_same = [&](const Channel* other) {
       return other != nullptr && other->header.ends_with(unit) &&
              std::abs(other->peak - output.peak) < 0.005 * output.peak;
     };
     return std::ranges::any_of(shown_, [&](const Channel* other) {
-      return is_same(other) || is_same(find(other->label + motion_endings(other->dof)[1]));
+      return is_same(other) || is_same(index_.find(ChannelIndex::motion_at(*other, 1)));
     });
   }
 
   /// The force that an output such as "building_drift3_m" has beside it: "building_shear3_N".
-  const Channel* force_beside(const std::string& header) {
+  const Channel* force_beside(std::string_view header) const {
     const std::size_t unit_at = header.rfind('_');
     if (!header.ends_with("_m") && !header.ends_with("_rad")) return nullptr;
     for (const std::string_view motion : {"drift", "deformation", "extension", "stroke", "hinge"}) {
       const std::size_t at = header.rfind(motion);
-      if (at == std::string::npos) continue;
+      if (at == header.npos) continue;
       for (const char* force : {"shear", "force", "load", "moment"}) {
-        const std::string stem = header.substr(0, unit_at).replace(at, motion.size(), force);
-        if (const Channel* found = written(stem + (header.ends_with("_m") ? "_N" : "_N_m")))
+        const std::string stem =
+            std::string(header.substr(0, unit_at)).replace(at, motion.size(), force);
+        if (const Channel* found = index_.written(stem + (header.ends_with("_m") ? "_N" : "_N_m")))
           return found;
       }
     }
@@ -352,8 +258,8 @@ class Chooser {
 
   void add_output_loops() {
     Channels deformations;
-    for (const Channel& output : channels_) {
-      const Channel* force = output.is_sorted ? nullptr : force_beside(output.header);
+    for (const Channel& output : index_.all) {
+      const Channel* force = output.is_signal ? force_beside(output.header) : nullptr;
       if (force != nullptr && !(is_repeat(output) && is_repeat(*force)))
         deformations.push_back(&output);
     }
@@ -365,8 +271,8 @@ class Chooser {
 
   void add_signals() {
     Channels signals;
-    for (const Channel& channel : channels_) {
-      if (!channel.is_sorted && channel.place && !is_repeat(channel)) signals.push_back(&channel);
+    for (const Channel& channel : index_.all) {
+      if (channel.is_signal && channel.place && !is_repeat(channel)) signals.push_back(&channel);
     }
     std::size_t count = 0;
     for (const auto& [unit, group] : by_unit(signals)) {
@@ -381,12 +287,7 @@ class Chooser {
   }
 
   const RunFiles& run_;
-  std::vector<Channel> channels_;  // Never grows past its first capacity.
-  std::unordered_map<std::string, std::size_t> index_;
-  std::array<Channels, 2> displacements_;  // Translations, and rotations.
-  Channels accelerations_;
-  Channels imposing_;
-  std::map<std::string, Channels> forces_;  // By substructure.
+  ChannelIndex index_;
   Channels shown_;
   Figures figures_;
 };

@@ -1,12 +1,11 @@
 #include "console/report/page.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include <openssl/evp.h>
 
+#include "console/base64.hpp"
 #include "console/report/wording.hpp"
 #include "console/web_files.hpp"
 #include "core/version.hpp"
@@ -14,6 +13,7 @@
 namespace seam::report {
 namespace {
 
+using console::base64;
 using Json = nlohmann::json;
 
 constexpr std::size_t most_history_points = 6000;
@@ -63,15 +63,6 @@ std::size_t most_points(Shape shape) {
 console::Curve thinned(Shape shape, std::span<const double> x, std::span<const double> y,
                        std::size_t most) {
   return shape == Shape::wide ? console::thin_history(x, y, most) : console::thin_loop(x, y, most);
-}
-
-std::string base64(const std::vector<double>& values) {
-  static_assert(std::endian::native == std::endian::little);
-  const std::size_t bytes = values.size() * sizeof(double);
-  std::string text(4 * ((bytes + 2) / 3), '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                  reinterpret_cast<const unsigned char*>(values.data()), static_cast<int>(bytes));
-  return text;
 }
 
 /// JSON in which no text can end the script element around it.
