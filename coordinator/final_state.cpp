@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/files/json_file.hpp"
 #include "core/files/text_file.hpp"
 
 namespace seam {
@@ -36,11 +37,7 @@ FinalState read_final_state(const std::filesystem::path& run_folder, const Layou
         "{} has no {}. Give the folder of a `seam run` that has ended, past its static stages.",
         run_folder.string(), final_state_file_name);
   }
-  try {
-    const auto json = nlohmann::json::parse(read_file(file, 1 << 30));
-    if (json.at("format_version") > state_format_version) {
-      throw Error(ErrorKind::input, "{} is from a later Seam than this one.", file.string());
-    }
+  return use_json_file(file, state_format_version, [&](const nlohmann::json& json) {
     FinalState state{json.at("displacement"), json.at("velocity"), json.at("held_load"),
                      json.at("gravity"), json.at("rehearsal")};
     if (json.at("dofs") != labels_of(layout) || state.displacement.size() != layout.size() ||
@@ -49,9 +46,7 @@ FinalState read_final_state(const std::filesystem::path& run_folder, const Layou
                   run_folder.string());
     }
     return state;
-  } catch (const nlohmann::json::exception& error) {
-    throw Error(ErrorKind::input, "{} is damaged: {}", file.string(), error.what());
-  }
+  });
 }
 
 }  // namespace seam

@@ -7,6 +7,7 @@
 #include "console/report/run_report.hpp"
 #include "console/report/suite_report.hpp"
 #include "core/error.hpp"
+#include "core/files/free_name.hpp"
 #include "core/files/new_folder.hpp"
 #include "core/files/text_file.hpp"
 
@@ -14,8 +15,6 @@ namespace seam::report {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_taken(const fs::path& file) { return fs::exists(fs::symlink_status(file)); }
 
 bool holds_report(const fs::path& file) {
   std::string start(200, '\0');
@@ -41,11 +40,7 @@ fs::path save_in(const fs::path& folder, Page page) {
 }
 
 fs::path save_as_new(const fs::path& file, Page page) {
-  fs::path free = file;
-  for (int copy = 2; is_taken(free); ++copy) {
-    free.replace_filename(
-        fmt::format("{}-{}{}", file.stem().string(), copy, file.extension().string()));
-  }
+  fs::path free = free_name(file);
   if (free.has_parent_path()) make_folder(free.parent_path());
   write_file(free, std::move(page).html());
   return free;

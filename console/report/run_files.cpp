@@ -1,7 +1,7 @@
 #include "console/report/run_files.hpp"
 
-#include "console/report/json_file.hpp"
 #include "console/report/wording.hpp"
+#include "core/files/json_file.hpp"
 
 namespace seam::report {
 namespace {
@@ -9,6 +9,7 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
+constexpr int format_version = 1;
 /// Past these, the lag of an actuator shows in the structure's response.
 constexpr double most_tracking_error = 0.02;
 constexpr double most_energy_indicator = 0.02;
@@ -73,13 +74,24 @@ void take_summary(const Json& summary, RunFiles& run) {
   take_energy(summary.at("energy"), run);
   for (const auto& figure : summary.at("figures").items())
     run.figures.emplace_back(figure.key(), number_in(figure.value()));
-  for (const auto& peak : summary.at("peaks").items()) {
-    run.peaks.push_back(
-        {peak.key(), number_in(peak.value().at("value")), number_in(peak.value().at("time_s"))});
-  }
   if (!summary.contains("converged")) return;
   run.iteration = {summary.at("converged"), summary.at("accelerator"), summary.at("tolerance"),
                    summary.at("solver_runs"), numbers_in(summary.at("residuals"))};
+}
+
+/// Takes each peak out of summary.json as it is parsed. Together they would fill far more memory
+/// than the file does.
+Json::parser_callback_t peak_taker(std::vector<ColumnPeak>& peaks) {
+  return [&peaks, is_in_peaks = false, column = std::string()](int depth, Json::parse_event_t event,
+                                                               Json& parsed) mutable {
+    const bool is_key = event == Json::parse_event_t::key;
+    if (depth == 1 && is_key) is_in_peaks = parsed == "peaks";
+    if (depth != 2 || !is_in_peaks) return true;
+    if (is_key) column = parsed;
+    if (event != Json::parse_event_t::object_end) return true;
+    peaks.push_back({column, number_in(parsed.at("value")), number_in(parsed.at("time_s"))});
+    return false;
+  };
 }
 
 }  // namespace
@@ -101,9 +113,13 @@ RunFiles::RunFiles(fs::path run) : folder(std::move(run)) {
                 folder.string());
   }
   if (fs::exists(resolved))
-    use_json_file(resolved, [&](const Json& content) { take_inputs(content, *this); });
-  if (fs::exists(summary))
-    use_json_file(summary, [&](const Json& content) { take_summary(content, *this); });
+    use_json_file(resolved, format_version,
+                  [&](const Json& content) { take_inputs(content, *this); });
+  if (fs::exists(summary)) {
+    use_json_file(
+        summary, format_version, [&](const Json& content) { take_summary(content, *this); },
+        peak_taker(peaks));
+  }
   if (title.empty()) title = short_name(folder);
 }
 

@@ -1,7 +1,7 @@
 #include "console/report/suite_report.hpp"
 
-#include "console/report/json_file.hpp"
 #include "console/report/wording.hpp"
+#include "core/files/json_file.hpp"
 
 namespace seam::report {
 namespace {
@@ -128,7 +128,8 @@ class SuiteReport {
 }  // namespace
 
 Page suite_page(const std::filesystem::path& file) {
-  return use_json_file(file, [](const Json& suite) { return SuiteReport(suite).write(); });
+  return use_json_file(file, /*format_version=*/1,
+                       [](const Json& suite) { return SuiteReport(suite).write(); });
 }
 
 }  // namespace seam::report

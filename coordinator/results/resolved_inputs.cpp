@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "core/files/free_name.hpp"
 #include "core/files/table_writer.hpp"
 #include "core/files/text_file.hpp"
 #include "core/version.hpp"
@@ -25,9 +26,7 @@ class Copies {
   std::string add(const fs::path& file) {
     const auto [entry, is_new] = names_.try_emplace(fs::canonical(file), file.filename());
     if (!is_new) return entry->second;
-    for (int copy = 2; fs::exists(folder_ / entry->second); ++copy) {
-      entry->second = fmt::format("{}-{}", copy, file.filename().string());
-    }
+    entry->second = free_name(folder_ / entry->second).filename();
     fs::copy_file(file, folder_ / entry->second);
     return entry->second;
   }

@@ -7,18 +7,20 @@
 #include "core/error.hpp"
 #include "core/files/text_file.hpp"
 
-namespace seam::report {
+namespace seam {
 
-/// Returns `use(content)` for one of Seam's JSON files. Throws Error (input) if the file is
-/// damaged, is of another version, or lacks what `use` looks for.
+/// Returns `use(content)` for one of Seam's own JSON files. Throws Error (input) if the file is
+/// damaged, has another `format_version`, or lacks what `use` looks for. `sift` sees each value as
+/// it is parsed, and may keep it out of the content.
 template <typename Use>
-auto use_json_file(const std::filesystem::path& file, const Use& use) {
+auto use_json_file(const std::filesystem::path& file, int format_version, const Use& use,
+                   const nlohmann::json::parser_callback_t& sift = nullptr) {
   constexpr std::uintmax_t most_bytes = 1 << 30;
   try {
-    const nlohmann::json content = nlohmann::json::parse(read_file(file, most_bytes));
-    if (const int format = content.at("format_version"); format != 1) {
-      throw Error(ErrorKind::input, "{} has format_version {}; expected 1. Use a later Seam.",
-                  file.string(), format);
+    const nlohmann::json content = nlohmann::json::parse(read_file(file, most_bytes), sift);
+    if (const int found = content.at("format_version"); found != format_version) {
+      throw Error(ErrorKind::input, "{} has format_version {}; this Seam reads {}.", file.string(),
+                  found, format_version);
     }
     return use(content);
   } catch (const nlohmann::json::exception& error) {
@@ -38,4 +40,4 @@ inline std::vector<double> numbers_in(const nlohmann::json& list) {
   return numbers;
 }
 
-}  // namespace seam::report
+}  // namespace seam
