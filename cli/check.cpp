@@ -31,11 +31,15 @@ struct CheckArguments {
   std::vector<Argument> for_contract;
 };
 
-bool is_node(const std::filesystem::path& target) {
+/// Nothing if `target` is a node.
+std::optional<Field> read_unless_node(const std::filesystem::path& target) {
   std::error_code unreadable;
-  if (!std::filesystem::exists(target, unreadable)) return NodeLocation::is_address(target);
-  return std::filesystem::is_regular_file(target, unreadable) &&
-         (is_model_file(target) || is_script(target) || Field::read(target).find("kind"));
+  if (!std::filesystem::exists(target, unreadable) && NodeLocation::is_address(target))
+    return std::nullopt;
+  const bool is_file = std::filesystem::is_regular_file(target, unreadable);
+  if (is_file && (is_model_file(target) || is_script(target))) return std::nullopt;
+  const Field top = read_experiment_file(target);
+  return is_file && top.find("kind") ? std::nullopt : std::optional(top);
 }
 
 double positive(std::string_view flag, double seconds) {
@@ -83,11 +87,12 @@ int check(const CheckArguments& arguments) {
   if (arguments.contract && arguments.health) {
     throw Error(ErrorKind::input, "--health opens no run. Remove it, or --contract.");
   }
-  if (is_node(arguments.experiment.file)) {
+  const std::optional<Field> top = read_unless_node(arguments.experiment.file);
+  if (!top) {
     refuse_given(arguments.for_experiment, "is for an experiment, and this is a node");
     return check_node(arguments);
   }
-  const Experiment experiment = arguments.experiment.read();
+  const Experiment experiment = read_experiment(*top, arguments.experiment.overrides);
   refuse_given(arguments.for_node, "is for a node, and this is an experiment");
   catch_interrupts();
   check_experiment(experiment, arguments.experiment.options, std::cout);

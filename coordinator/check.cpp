@@ -28,7 +28,7 @@ class BySource {
     std::array<double, 6> sums{};
     for (std::size_t i = 0; i < at_dofs.size(); ++i)
       sums[static_cast<int>(layout_.dofs()[i])] += at_dofs[i];
-    rows_ += row(source, sums);
+    rows_ += row("  " + source, sums);
     add_scaled(1.0, sums, totals_);
   }
 
@@ -37,14 +37,13 @@ class BySource {
   }
 
   std::string text() const {
-    return "\n" + row(title_, dof_names).substr(2).insert(title_.size(), "  ") + rows_ +
-           row("total", totals_);
+    return "\n" + row(title_, dof_names) + rows_ + row("  total", totals_);
   }
 
  private:
   template <typename Cell>
   std::string row(const std::string& source, const std::array<Cell, 6>& cells) const {
-    std::string text = fmt::format("  {:<32}", source);
+    std::string text = fmt::format("{:<34}", source);
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (std::ranges::count(layout_.dofs(), static_cast<Dof>(i)) > 0)
         text += fmt::format("{:>14.7}", cells[i]);
@@ -74,10 +73,9 @@ std::string list_substructures(const Structure& structure) {
     std::vector<std::string> dofs;
     for (const int dof : member.part.placement.dofs)
       dofs.push_back(experiment.layout.label(dof, ' '));
-    const bool is_relative = entry.is_between && entry.points.size() == 2;
     text += fmt::format("  {}: {}, {}{}\n", entry.name, node.kind, entry.node.location.text(),
                         node.can_revert ? "" : "; cannot revert");
-    text += fmt::format("    attached {} {}\n", is_relative ? "between" : "to",
+    text += fmt::format("    attached {} {}\n", entry.is_relative() ? "between" : "to",
                         dofs.empty() ? "nothing" : list_names(dofs));
     text += fmt::format(
         "    stiffness {}, at most {:.6g} on its diagonal\n", stiffness_source(member),
@@ -152,8 +150,10 @@ std::string list_initial_forces(const Structure& structure) {
   BySource table(experiment.layout, "Initial force on the points (N)");
   std::optional<Vector3> gravity;
   for (const StaticStage& stage : experiment.stages) {
-    if (stage.gravity)
-      table.add("weight of the points", weight_of_masses(experiment, *(gravity = stage.gravity)));
+    if (stage.gravity) {
+      gravity = stage.gravity;
+      table.add("weight of the points", weight_of_masses(experiment, *gravity));
+    }
     if (largest_magnitude(stage.load) > 0.0) table.add("loads of " + stage.name, stage.load);
   }
   for (const Assembly::Member& member : structure.assembly().members()) {
@@ -217,6 +217,21 @@ std::string list_step_limits(const Equation& equation) {
                           : fmt::format("{:.4g} s", limit));
 }
 
+void check_stepping(const Structure& structure, std::ostream& report) {
+  const Experiment& experiment = structure.experiment();
+  report << list_masses(structure) << list_initial_forces(structure) << list_stages(experiment);
+  if (structure.awaits_probing()) {
+    report
+        << "\nDamping, periods and step limits wait for the stiffness that the run will probe.\n";
+  } else {
+    report << list_damping(structure) << list_step_limits(structure.equation()) << std::flush;
+    const Stages refuses_what_a_run_would(structure);
+    report << list_periods(structure.equation());
+  }
+  const Stage stage = experiment.analysis.is_dynamic() ? Stage::dynamics : Stage::statics;
+  Columns(structure, stage).choose(experiment.output.columns);
+}
+
 }  // namespace
 
 void check_experiment(const Experiment& experiment, const RunOptions& options,
@@ -232,32 +247,20 @@ void check_experiment(const Experiment& experiment, const RunOptions& options,
                       unstepped);
   const StepPace refuses_slow_rigs_in_real_time(structure, nullptr, /*is_rehearsal=*/false);
   structure.start(options.allow_extrapolation);
+  report << experiment.title << "\n" << list_substructures(structure) << sites.list_sites();
   if (only_iterates) {
-    report << experiment.title << "\n"
-           << list_substructures(structure) << sites.list_sites() << list_stages(experiment);
-    structure.stop();
-    report << "\nA batch solver keeps its mass and periods to itself. The experiment is ready for "
-              "`seam iterate`.\n";
-    return;
-  }
-  report << experiment.title << "\n"
-         << list_substructures(structure) << sites.list_sites() << list_masses(structure)
-         << list_initial_forces(structure) << list_stages(experiment);
-  if (structure.awaits_probing()) {
-    report
-        << "\nDamping, periods and step limits wait for the stiffness that the run will probe.\n";
+    report << list_stages(experiment);
   } else {
-    report << list_damping(structure) << list_step_limits(structure.equation()) << std::flush;
-    const Stages refuses_what_a_run_would(structure);
-    report << list_periods(structure.equation());
+    check_stepping(structure, report);
+    report << sites.estimate();
   }
-  const Stage stage = experiment.analysis.is_dynamic() ? Stage::dynamics : Stage::statics;
-  Columns(structure, stage).choose(experiment.output.columns);
-  report << sites.estimate();
   for (const auto& warnings : {structure.stop().warnings, sites.warnings()}) {
     for (const std::string& warning : warnings) report << "\nWarning: " << warning << "\n";
   }
-  report << "\nThe experiment is ready to run.\n";
+  report << (only_iterates
+                 ? "\nA batch solver keeps its mass and periods to itself. The experiment "
+                   "is ready for `seam iterate`.\n"
+                 : "\nThe experiment is ready to run.\n");
 }
 
 }  // namespace seam

@@ -5,8 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "core/files/field.hpp"
-
 namespace seam {
 
 /// Enough to notice an edit, and no defence against a forger.
@@ -24,8 +22,6 @@ class Digests {
   const std::map<std::string, std::string>& all() const { return digests_; }
 
  private:
-  void add_named(const Field& field, const std::filesystem::path& folder);
-
   std::map<std::string, std::string> digests_;
 };
 

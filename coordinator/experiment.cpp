@@ -198,6 +198,7 @@ void read_integrator(const std::optional<Field>& table, const Overrides& overrid
     index = *chosen;
   }
   analysis.integrator = names[index];
+  analysis.is_integrator_named = written || overrides.integrator;
   analysis.scheme = named_schemes()[index].make(dissipation);
 }
 
@@ -308,21 +309,28 @@ void read_iteration(const Field& table, Experiment& experiment) {
 
 }  // namespace
 
-Experiment read_experiment(const std::filesystem::path& file, const Overrides& overrides) {
+Field read_experiment_file(const std::filesystem::path& file) {
   std::error_code ignored;
-  const std::filesystem::path path =
-      std::filesystem::is_directory(file, ignored) ? file / "experiment.toml" : file;
-  Experiment experiment{.file = path, .top = Field::read(path)};
-  const Field& top = experiment.top;
+  return Field::read(std::filesystem::is_directory(file, ignored) ? file / "experiment.toml"
+                                                                  : file);
+}
+
+Experiment read_experiment(const std::filesystem::path& file, const Overrides& overrides) {
+  return read_experiment(read_experiment_file(file), overrides);
+}
+
+Experiment read_experiment(Field top, const Overrides& overrides) {
+  Experiment experiment{.file = top.file(), .top = top};
   if (top.find("kind")) {
     top.at("kind").fail(
         "this is a node file. Give the experiment that names it, or `seam serve` it.");
   }
   top.allow_keys({"title", "analysis", "ground_motion", "point", "substructure", "damping", "load",
                   "stage", "iteration", "output", "links"});
-  experiment.title = top.find("title") ? top.at("title").text() : path.string();
+  experiment.title = top.find("title") ? top.at("title").text() : top.file().string();
   for (const Field& table : top.at("point").items()) read_point(table, experiment);
   if (experiment.layout.size() == 0) top.at("point").reject("at least one [[point]]");
+  top.forget("point");
   read_substructures(overrides, experiment);
   read_stages(experiment);
   read_excitation(overrides, experiment);

@@ -32,6 +32,7 @@ struct Overrides {
 
 struct Analysis {
   std::string integrator;
+  bool is_integrator_named = false;  ///< By the file or the command line, and not by default.
   Scheme scheme;
   double step = 0.0;  ///< 0 if there are only static stages.
   std::int64_t steps = 0;
@@ -66,6 +67,9 @@ struct SubstructureEntry {
   bool is_between = false;
   bool specimen = false;
   bool is_replaced = false;  ///< By the command line.
+
+  /// Whether the node gets the difference of two points' motions.
+  bool is_relative() const { return is_between && points.size() == 2; }
 };
 
 struct OutputChoice {
@@ -88,7 +92,7 @@ struct IterationChoice {
 /// reference.
 struct Experiment {
   std::filesystem::path file;
-  Field top;
+  Field top;  ///< Without its points.
   std::string title;
   Layout layout;
   Vector masses;  ///< Lumped, at each DOF.
@@ -104,7 +108,12 @@ struct Experiment {
   LinkOptions links;  ///< Each substructure's request has them too.
 };
 
+/// The top table of a TOML file, or of a folder's experiment.toml. Throws Error (input).
+Field read_experiment_file(const std::filesystem::path& file);
+
 /// Throws Error (input).
 Experiment read_experiment(const std::filesystem::path& file, const Overrides& overrides);
+/// Takes the points out of `top`, and so out of its copies.
+Experiment read_experiment(Field top, const Overrides& overrides);
 
 }  // namespace seam

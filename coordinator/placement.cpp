@@ -24,12 +24,11 @@ struct Offer {
 Offer make_offer(const SubstructureEntry& entry, const Layout& layout) {
   const auto mask = entry.table.find("dofs");
   const std::vector<Dof> kept = mask ? mask->dofs() : std::vector<Dof>{};
-  const bool is_relative = entry.is_between && entry.points.size() == 2;
   Offer offer;
-  for (const std::size_t index : std::span(entry.points).subspan(is_relative ? 1 : 0)) {
+  for (const std::size_t index : std::span(entry.points).subspan(entry.is_relative() ? 1 : 0)) {
     Point& point = offer.points.emplace_back(Point{layout.points()[index].name});
     for (const Dof dof : layout.points()[index].dofs) {
-      const auto base = is_relative ? layout.find(entry.points[0], dof) : std::nullopt;
+      const auto base = entry.is_relative() ? layout.find(entry.points[0], dof) : std::nullopt;
       if (mask && std::ranges::count(kept, dof) == 0) continue;
       const int row = static_cast<int>(offer.size++);
       point.dofs.push_back(dof);
@@ -123,9 +122,8 @@ SparseMatrix rotate(const SubstructureEntry& entry, const Description& node, con
     if (entries.size() == before_point || (lacks_dof && !is_masked)) {
       entry.table.fail(fmt::format(
           "the node of substructure '{}' has the DOFs {} at its point '{}', but is attached to {} "
-          "at "
-          "'{}'. Give the point those DOFs, hold the others at zero with dofs = [...], or turn the "
-          "substructure with a rotation.",
+          "at '{}'. Give the point those DOFs, hold the others at zero with dofs = [...], or turn "
+          "the substructure with a rotation.",
           entry.name, list_dofs(node.points[i].dofs), node.points[i].name, list_dofs(offered.dofs),
           offered.name));
     }
@@ -164,12 +162,11 @@ Scales read_scales(const std::optional<Field>& table) {
 
 void refuse_lost_base_motion(const SubstructureEntry& entry, const Description& node) {
   if (!node.needs_ground_motion) return;
-  const bool is_relative = entry.is_between && entry.points.size() == 2;
-  if (!is_relative && !entry.table.find("transform")) return;
+  if (!entry.is_relative() && !entry.table.find("transform")) return;
   entry.table.fail(fmt::format(
       "substructure '{}' holds mass of its own, and so needs its absolute motion, which {} would "
       "hide. Attach it with points, and a rotation if it needs one.",
-      entry.name, is_relative ? "between" : "a transform"));
+      entry.name, entry.is_relative() ? "between" : "a transform"));
 }
 
 }  // namespace

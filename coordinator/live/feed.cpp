@@ -72,9 +72,7 @@ void LiveFeed::show_residuals(const Vector& residuals, double tolerance) {
 void LiveFeed::end(const Summary& summary, bool can_be_resumed) {
   if (board_ == nullptr) return;
   board_->change([&](live::News& news) {
-    news.ending = summary.status == Status::completed ? "completed"
-                  : summary.status == Status::stopped ? "stopped"
-                                                      : "failed";
+    news.ending = name_of(summary.status);
     news.can_be_resumed = can_be_resumed;
     news.reason = summary.reason;
     news.warnings = summary.remarks.warnings;

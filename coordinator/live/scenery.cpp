@@ -111,7 +111,7 @@ void add_places(const Experiment& experiment, Scenery& scenery) {
   for (std::size_t i = 0; i < experiment.substructures.size(); ++i) {
     const SubstructureEntry& entry = experiment.substructures[i];
     live::Part& part = scenery.scene.parts[i];
-    part.stands_on_ground = !entry.is_between || entry.points.size() == 1;
+    part.stands_on_ground = !entry.is_relative();
     for (const std::size_t point : entry.points) {
       if (drawn.contains(point)) part.places.push_back(drawn[point]);
     }

@@ -1,7 +1,6 @@
 #include "coordinator/results/columns.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include <fnmatch.h>
 
@@ -16,13 +15,14 @@ Columns::Columns(const Structure& structure, Stage stage) : stage_(stage) {
   name_motion(experiment);
   if (stage == Stage::statics) name_reactions(experiment);
   name_substructures(experiment.layout, structure.assembly());
-  std::unordered_set<std::string_view> seen;
-  for (const std::string& name : names_) {
-    if (seen.insert(name).second) continue;
+  names_.shrink_to_fit();
+  std::vector<std::string_view> sorted(names_.begin(), names_.end());
+  std::ranges::sort(sorted);
+  if (const auto twin = std::ranges::adjacent_find(sorted); twin != sorted.end()) {
     throw Error(
         ErrorKind::input,
         "{}: two columns of the results would be named {}. Rename a point or a substructure.",
-        experiment.file.string(), name);
+        experiment.file.string(), *twin);
   }
 }
 

@@ -16,8 +16,11 @@ class Columns {
   Columns(const Structure& structure, Stage stage);
 
   const std::vector<std::string>& names() const { return names_; }
+  std::vector<std::string> take_names() && { return std::move(names_); }
   /// How many at the front say when, and not what: the time, or the stage and the step.
   std::size_t leading() const { return stage_ == Stage::dynamics ? 1 : 2; }
+  /// Whether the step is of this kind of stage.
+  bool covers(const Step& step) const { return step.is_dynamic() == (stage_ == Stage::dynamics); }
   void fill(const Step& step, std::span<double> row) const;
 
   /// The leading columns, and those that match a pattern, in which * stands for any text. All of

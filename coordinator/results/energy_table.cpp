@@ -19,8 +19,10 @@ EnergyTable::EnergyTable(const std::filesystem::path& folder, const Assembly& as
                          const EnergyBalance& energy)
     : energy_(energy),
       table_(folder / "energy.csv", headers_of(assembly)),
-      writer_(headers_of(assembly).size(),
-              [this](std::span<const double> rows) { table_.write_rows(rows); }) {}
+      writer_(
+          headers_of(assembly).size(),
+          [this](std::span<const double> rows) { table_.write_rows(rows); },
+          /*most_rows=*/most_intervals + 2) {}
 
 void EnergyTable::observe(const Step& step) {
   if (!step.is_dynamic()) return;

@@ -1,7 +1,5 @@
 #include "coordinator/results/recorders.hpp"
 
-#include <algorithm>
-
 namespace seam {
 
 Recorders::Recorders(const std::filesystem::path& folder, const Structure& structure,
@@ -22,17 +20,20 @@ Recorders::Recorders(const std::filesystem::path& folder, const Structure& struc
 }
 
 std::vector<Observer*> Recorders::observers() {
-  std::vector<Observer*> all = {&journal_, &*main_table_, &energy_, &clock_, &tracking_, &zigzag_};
-  if (energy_table_) all.insert(std::ranges::find(all, &clock_), &*energy_table_);
-  if (static_table_) all.insert(all.begin(), &*static_table_);
+  std::vector<Observer*> all = {&journal_, &*main_table_, &energy_};
+  if (static_table_) all.push_back(&*static_table_);
+  if (energy_table_) all.push_back(&*energy_table_);
+  all.push_back(&clock_);
+  all.push_back(&tracking_);
+  all.push_back(&zigzag_);
   return all;
 }
 
-void Recorders::fill(Summary& summary) const {
+void Recorders::fill(Summary& summary) {
   summary.steps = clock_.dynamic_steps();
   summary.static_steps = clock_.static_steps();
   summary.step_times = clock_.times();
-  summary.peaks = main_table_->peaks();
+  summary.peaks = std::move(*main_table_).peaks();
   summary.energy = energy_.energies();
   tracking_.add_figures(summary.remarks);
   zigzag_.add_warning(summary.remarks);

@@ -23,9 +23,10 @@ class Recorders {
   std::vector<Observer*> observers();
   const EnergyBalance& energy() const { return energy_; }
   const Tracking& tracking() const { return tracking_; }
-  std::size_t columns() const { return main_table_->peaks().size(); }
+  std::size_t columns() const { return main_table_->columns(); }
   void restart_clock() { clock_.restart(); }
-  void fill(Summary& summary) const;
+  /// Call once, when the observers have finished.
+  void fill(Summary& summary);
 
  private:
   JournalWriter journal_;

@@ -2,8 +2,7 @@
 
 #include <filesystem>
 
-#include "coordinator/results/columns.hpp"
-#include "coordinator/results/summary.hpp"
+#include "coordinator/results/envelope.hpp"
 #include "core/files/background_writer.hpp"
 #include "core/files/table_writer.hpp"
 
@@ -18,16 +17,13 @@ class ResponseTable final : public Observer {
 
   void observe(const Step& step) override;
   void finish() override { writer_.finish(); }
-  std::vector<Peak> peaks() const;
+  std::size_t columns() const { return envelope_.row().size(); }
+  std::vector<Peak> peaks() && { return std::move(envelope_).peaks(); }
 
  private:
-  bool is_dynamic_;
-  Columns columns_;
+  Envelope envelope_;
   std::vector<std::size_t> chosen_;
   std::int64_t every_;
-  Vector row_;
-  Vector peak_values_;
-  Vector peak_times_;
   TableWriter table_;
   BackgroundWriter writer_;
 };

@@ -105,13 +105,13 @@ void RunFolder::keep(std::size_t peaks) {
 }
 
 void RunFolder::write_summary(const Summary& summary) const {
-  const std::string text = to_json(summary);
   const fs::path room = path_ / summary_room_name;
   std::fstream file(room, std::ios::in | std::ios::out | std::ios::binary);
-  if (!file.write(text.data(), std::ssize(text)).flush()) {
+  write_json(summary, file);
+  if (!file.flush()) {
     throw Error(ErrorKind::system, "Cannot write {}: {}.", room.string(), std::strerror(errno));
   }
-  fs::resize_file(room, text.size());
+  fs::resize_file(room, file.tellp());
   fs::rename(room, path_ / summary_name);
 }
 

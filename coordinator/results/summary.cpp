@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ostream>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -17,12 +18,6 @@ using Json = nlohmann::ordered_json;
 constexpr int summary_format_version = 1;
 constexpr std::size_t most_peaks_shown = 12;
 constexpr std::size_t most_figures_shown = 60;
-
-const char* name_of(Status status) {
-  return status == Status::completed ? "completed"
-         : status == Status::stopped ? "stopped"
-                                     : "failed";
-}
 
 Json to_object(const std::vector<std::pair<std::string, double>>& values) {
   Json object = Json::object();
@@ -61,9 +56,7 @@ std::string peaks_text(const Summary& summary) {
   return text;
 }
 
-}  // namespace
-
-std::string to_json(const Summary& summary) {
+Json all_but_peaks(const Summary& summary) {
   const Energies& energy = summary.energy;
   Json json = {{"format_version", summary_format_version}, {"status", name_of(summary.status)}};
   if (!summary.reason.empty()) json["reason"] = summary.reason;
@@ -97,19 +90,27 @@ std::string to_json(const Summary& summary) {
   });
   for (const auto& [time, position, step] : summary.resumptions)
     json["resumptions"].push_back({{"time", time}, {"position", position}, {"step", step}});
-  // There may be a million peaks, so they go straight into the text, a line each.
-  const auto dump = [](const Json& value, int indent) {
+  return json;
+}
+
+}  // namespace
+
+const char* name_of(Status status) {
+  return std::array{"completed", "stopped", "failed"}[static_cast<std::size_t>(status)];
+}
+
+// There may be a million peaks, so they go straight into the file, a line each.
+void write_json(const Summary& summary, std::ostream& file) {
+  const auto dump = [](const Json& value, int indent = -1) {
     return value.dump(indent, ' ', false, Json::error_handler_t::replace);
   };
-  std::string text = dump(json, 2);
-  text.replace(text.size() - 2, 2, ",\n  \"peaks\": {");
+  const std::string rest = dump(all_but_peaks(summary), 2);
+  file << rest.substr(0, rest.rfind('\n')) << ",\n  \"peaks\": {";
   for (const Peak& peak : summary.peaks) {
-    text += fmt::format("\n    {}: {},", dump(peak.column, -1),
-                        dump({{"value", peak.value}, {"time_s", peak.time}}, -1));
+    file << (&peak == summary.peaks.data() ? "\n    " : ",\n    ") << dump(peak.column)
+         << ": {\"value\":" << dump(peak.value) << ",\"time_s\":" << dump(peak.time) << '}';
   }
-  if (!summary.peaks.empty()) text.pop_back();
-  text += "\n  }\n}\n";
-  return text;
+  file << "\n  }\n}\n";
 }
 
 std::string to_text(const Summary& summary) {

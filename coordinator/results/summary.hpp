@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <iosfwd>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,8 @@
 namespace seam {
 
 enum class Status { completed, stopped, failed };
+
+const char* name_of(Status status);
 
 /// A column's value of greatest magnitude, with its sign.
 struct Peak {
@@ -74,8 +77,8 @@ struct Summary {
   std::optional<IterationSummary> iteration;
 };
 
-/// The text of summary.json.
-std::string to_json(const Summary& summary);
+/// Writes the text of summary.json.
+void write_json(const Summary& summary, std::ostream& file);
 /// What a person wants to know at the end of a run.
 std::string to_text(const Summary& summary);
 

@@ -6,8 +6,8 @@
 #include "coordinator/iteration/iterate.hpp"
 #include "coordinator/iteration/solution.hpp"
 #include "coordinator/outcome.hpp"
-#include "coordinator/results/columns.hpp"
 #include "coordinator/results/energy_balance.hpp"
+#include "coordinator/results/envelope.hpp"
 #include "coordinator/results/zigzag.hpp"
 #include "coordinator/stages.hpp"
 #include "core/contract/contract.hpp"
@@ -19,33 +19,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The greatest magnitude in each column of the response, which is itself not kept.
-class Envelope final : public Observer {
+class StepCount final : public Observer {
  public:
-  explicit Envelope(const Structure& structure)
-      : columns_(structure, Stage::dynamics), row_(columns_.names().size()), peaks_(row_) {}
+  void observe(const Step& step) override { dynamic_steps = step.is_dynamic() ? step.number : 0; }
 
-  void observe(const Step& step) override {
-    if (!step.is_dynamic()) return;
-    last_step_ = step.number;
-    columns_.fill(step, row_);
-    for (std::size_t i = 0; i < row_.size(); ++i)
-      peaks_[i] = std::max(peaks_[i], std::abs(row_[i]));
-  }
-
-  std::int64_t last_step() const { return last_step_; }
-  std::vector<Peak> peaks() const {
-    std::vector<Peak> peaks;
-    for (std::size_t i = columns_.leading(); i < peaks_.size(); ++i)
-      peaks.push_back({columns_.names()[i], peaks_[i]});
-    return peaks;
-  }
-
- private:
-  Columns columns_;
-  Vector row_;
-  Vector peaks_;
-  std::int64_t last_step_ = 0;
+  std::int64_t dynamic_steps = 0;
 };
 
 std::vector<Peak> joined(std::vector<Peak> first, const std::vector<Peak>& second) {
@@ -124,7 +102,7 @@ Request Runner::iteration(const Overrides& overrides) const {
 Survey Runner::survey_of(const Structure& started, const Structure& observed) const {
   Survey survey{.storeys = Storeys::of(plan_, started)};
   for (const Peak& peak :
-       joined(Demands(plan_, survey.storeys).peaks(), Envelope(observed).peaks()))
+       joined(Demands(plan_, survey.storeys).peaks(), Envelope(observed, Stage::dynamics).peaks()))
     survey.columns.push_back(peak.column);
   for (const Assembly::Member& member : started.assembly().members())
     survey.signatures.push_back(signature_of(member));
@@ -156,19 +134,20 @@ Summary Runner::step_for_peaks(const Experiment& experiment, Demands& demands) {
   Structure structure(experiment, open_numerical(experiment), Structure::Probing::may_move);
   structure.start(plan_.request.options.allow_extrapolation);
   Stages stages(structure);
-  Envelope envelope(structure);
+  Envelope envelope(structure, Stage::dynamics);
+  StepCount count;
   EnergyBalance energy(structure.equation(), structure.assembly());
   Zigzag zigzag(structure.assembly());
   Summary summary;
   attempt(
       summary,
       [&] {
-        stages.run({&envelope, &demands, &energy, &zigzag});
+        stages.run({&envelope, &count, &demands, &energy, &zigzag});
         summary.remarks = structure.stop();
       },
       [&] { return stages.position(); });
-  summary.steps = envelope.last_step();
-  summary.peaks = envelope.peaks();
+  summary.steps = count.dynamic_steps;
+  summary.peaks = std::move(envelope).peaks();
   summary.energy = energy.energies();
   zigzag.add_warning(summary.remarks);
   conclude(summary);
@@ -193,7 +172,9 @@ Summary Runner::solve_in(const fs::path& folder, const Experiment& experiment,
 }
 
 Result Runner::run(std::size_t run, double scale, const Survey& survey, const fs::path& folder) {
-  const Overrides overrides = plan_.overrides(plan_.earthquake_of(run), scale);
+  const Earthquake& earthquake = plan_.earthquakes[plan_.earthquake_of(run)];
+  if (!earthquake.is_read()) return {run, Fate::failed, earthquake.fault};
+  const Overrides overrides = plan_.overrides(earthquake, scale);
   Experiment experiment = read_experiment(plan_.request.file, overrides);
   experiment.analysis.real_time = false;
   Demands demands(plan_, survey.storeys);

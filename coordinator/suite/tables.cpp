@@ -28,32 +28,32 @@ void add_number(std::string& row, double value) {
   if (!std::isnan(value)) fmt::format_to(std::back_inserter(row), "{}", value);
 }
 
-const char* name_of(Status status) {
-  return std::array{"completed", "stopped", "failed"}[static_cast<std::size_t>(status)];
-}
-
 std::string shown(double percentile) {
   if (std::isfinite(percentile)) return fmt::format("{:.4g}", percentile);
   return std::isnan(percentile) ? "unknown" : "diverged";
+}
+
+double own_intensity(const Earthquake& earthquake, const Intensity& intensity, double period) {
+  if (intensity.measure == Measure::scale) return 1.0;
+  if (intensity.measure == Measure::pga || !earthquake.is_read()) return earthquake.peak();
+  double greatest = 0.0;
+  for (const Record& component : earthquake.components) {
+    greatest =
+        std::max(greatest, response_spectrum(component, Vector{period}, intensity.damping).front());
+  }
+  return greatest;
 }
 
 }  // namespace
 
 Scaling::Scaling(const Plan& plan, const Survey& survey) : plan_(plan) {
   const Intensity& intensity = plan.intensity;
-  const Vector period = {intensity.period.value_or(survey.first_period)};
+  const double period = intensity.period.value_or(survey.first_period);
   label_ = intensity.measure == Measure::sa
-               ? fmt::format("Sa({:g} s, {:g}%)", period.front(), 100.0 * intensity.damping)
+               ? fmt::format("Sa({:g} s, {:g}%)", period, 100.0 * intensity.damping)
                : (intensity.measure == Measure::pga ? "PGA" : "Scale");
-  for (const Earthquake& earthquake : plan.earthquakes) {
-    double own = intensity.measure == Measure::scale ? 1.0 : 0.0;
-    if (intensity.measure == Measure::pga) own = earthquake.peak();
-    for (const Record& component : earthquake.components) {
-      if (intensity.measure != Measure::sa) break;
-      own = std::max(own, response_spectrum(component, period, intensity.damping).front());
-    }
-    unscaled_.push_back(own);
-  }
+  for (const Earthquake& earthquake : plan.earthquakes)
+    unscaled_.push_back(own_intensity(earthquake, intensity, period));
 }
 
 double Scaling::scale_of(std::size_t run) const {
