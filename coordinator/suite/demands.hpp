@@ -14,8 +14,8 @@ struct Storeys {
   std::vector<std::size_t> floors;   ///< Points, from the ground up.
   std::vector<std::size_t> outputs;  ///< Without floors: the assembly's outputs that are drifts.
 
-  /// The floors that the plan names; or else the points of a shear building, each tied to the one
-  /// before it and the first to the ground; or else the outputs named as drifts.
+  /// The floors that the plan names; or else the outputs named as drifts; or else the points of
+  /// a shear building, each tied to the one before it and the first to the ground.
   static Storeys of(const Plan& plan, const Structure& started);
 };
 

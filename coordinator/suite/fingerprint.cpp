@@ -13,12 +13,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* unread = "unread";
+
 template <typename Value>
 std::string text_of(const std::optional<Value>& value) {
   return value ? fmt::format("{}", *value) : "";
 }
 
 std::string digest_of_motion(const Earthquake& earthquake) {
+  if (!earthquake.is_read()) return unread;
   std::string text = earthquake.name;
   for (const Record& record : earthquake.components) {
     const std::string_view bytes(reinterpret_cast<const char*>(record.acceleration.data()),
@@ -79,7 +82,8 @@ void Fingerprint::add_files(const Plan& plan) {
 
 std::optional<std::string> Fingerprint::difference_from(const Entries& earlier) const {
   for (const auto& [name, value] : entries_) {
-    if (!earlier.contains(name) || earlier.at(name) != value) return name;
+    if (!earlier.contains(name) || (earlier.at(name) != value && earlier.at(name) != unread))
+      return name;
   }
   for (const auto& entry : earlier) {
     if (!entries_.contains(entry.first)) return entry.first;

@@ -18,7 +18,8 @@ class Fingerprint {
   explicit Fingerprint(const Plan& plan);
 
   const Entries& entries() const { return entries_; }
-  /// The name of an entry that `earlier` lacks, adds or has otherwise.
+  /// The name of an entry that `earlier` lacks, adds or has otherwise. A record that could
+  /// not be read then has no results yet, and so may have been mended.
   std::optional<std::string> difference_from(const Entries& earlier) const;
   /// Runs read their files again, so this throws Error (input) once one has been edited.
   void refuse_edits();

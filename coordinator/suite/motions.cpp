@@ -6,6 +6,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include "coordinator/suite/lists.hpp"
 #include "core/error.hpp"
@@ -131,8 +132,8 @@ class Catalogue {
 
   void add_experiments_own() {
     if (tables_.empty()) {
-      read_experiment(experiment_.file(),
-                      {.step = 1.0, .duration = 1.0});  // It may be none at all.
+      // A file that is no experiment at all is better told so.
+      read_experiment(experiment_.file(), {.step = 1.0, .duration = 1.0});
       experiment_.fail("there is no ground motion. Give some with --record.");
     }
     Sources sources;
@@ -238,23 +239,42 @@ RecordOptions read_record_options(RecordOptions options, const std::optional<Fie
 
 Earthquake read_earthquake(std::string name, const Sources& sources, const RecordOptions& options) {
   Earthquake earthquake{std::move(name)};
-  for (const Source& source : sources) earthquake.components.push_back(source.read(options));
-  if (earthquake.peak() == 0.0) {
-    throw Error(ErrorKind::input, "{} is zero throughout. Leave it out.", earthquake.name);
+  try {
+    for (const Source& source : sources) earthquake.components.push_back(source.read(options));
+  } catch (const Error& error) {
+    return {.name = earthquake.name, .fault = error.what()};
   }
-  return earthquake;
+  if (earthquake.peak() > 0.0) return earthquake;
+  return {.name = earthquake.name, .fault = earthquake.name + " is zero throughout. Leave it out."};
+}
+
+/// One bad file must not cost a night's runs, so it only fails its own.
+void tell_of_faults(const std::vector<Earthquake>& earthquakes) {
+  std::vector<std::string> faults;
+  for (const Earthquake& earthquake : earthquakes) {
+    if (!earthquake.is_read()) faults.push_back(earthquake.fault);
+  }
+  if (faults.empty()) return;
+  const std::string list = fmt::format(
+      "{}", fmt::join(std::span(faults).first(std::min(faults.size(), most_faults_shown)), "\n  "));
+  if (faults.size() == earthquakes.size())
+    throw Error(ErrorKind::input, "No ground motion can be used, so nothing was run:\n  {}", list);
+  spdlog::warn("{} of the {} ground motions cannot be used, so their runs fail:\n  {}",
+               faults.size(), earthquakes.size(), list);
 }
 
 }  // namespace
 
 double Earthquake::peak() const {
-  double peak = 0.0;
+  double peak = is_read() ? 0.0 : NAN;
   for (const Record& component : components) peak = std::max(peak, component.peak());
   return peak;
 }
 
 double Earthquake::duration() const {
-  return std::ranges::max_element(components, {}, &Record::duration)->duration();
+  double duration = 0.0;
+  for (const Record& component : components) duration = std::max(duration, component.duration());
+  return duration;
 }
 
 std::vector<Earthquake> read_earthquakes(const SuiteRequest& request,
@@ -264,27 +284,19 @@ std::vector<Earthquake> read_earthquakes(const SuiteRequest& request,
   const std::vector<std::string> names = name_each(all);
   const RecordOptions options = read_record_options(request.overrides.record_options, file);
   std::vector<Earthquake> earthquakes;
-  std::vector<std::string> faults;
   std::size_t samples = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (interrupted()) throw Error(ErrorKind::interrupted, "The user stopped the suite.");
-    try {
-      earthquakes.push_back(read_earthquake(names[i], all[i], options));
-      for (const Record& record : earthquakes.back().components)
-        samples += record.acceleration.size();
-    } catch (const Error& error) {
-      faults.emplace_back(error.what());
-    }
+    earthquakes.push_back(read_earthquake(names[i], all[i], options));
+    for (const Record& record : earthquakes.back().components)
+      samples += record.acceleration.size();
     if (samples > most_samples) {
       throw Error(ErrorKind::input, "The records hold over {} samples in all. Split the suite.",
                   most_samples);
     }
   }
-  if (faults.empty()) return earthquakes;
-  throw Error(
-      ErrorKind::input, "{} of the {} ground motions cannot be used, so nothing was run:\n  {}",
-      faults.size(), all.size(),
-      fmt::join(std::span(faults).first(std::min(faults.size(), most_faults_shown)), "\n  "));
+  tell_of_faults(earthquakes);
+  return earthquakes;
 }
 
 }  // namespace seam::suite

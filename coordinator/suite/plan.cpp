@@ -20,11 +20,6 @@ constexpr std::array measures = {Measure::scale, Measure::pga, Measure::sa};
 /// A record whose motion after the run's end passes this share of its peak is cut short.
 constexpr double most_share_cut_off = 0.25;
 
-Field read_top(const fs::path& file) {
-  std::error_code ignored;
-  return Field::read(fs::is_directory(file, ignored) ? file / "experiment.toml" : file);
-}
-
 /// Fills in what the command line leaves unsaid.
 void read_settings(const Field& file, SuiteRequest& request) {
   file.allow_keys(
@@ -153,14 +148,17 @@ bool is_cut_short(const Earthquake& earthquake, double end) {
 
 /// Unless the experiment sets a duration, each record sets its own.
 void check_durations(Plan& plan) {
-  const auto [shortest, longest] =
-      std::ranges::minmax_element(plan.earthquakes, {}, &Earthquake::duration);
-  const auto end_under = [&](auto earthquake) {
-    const Overrides overrides = plan.overrides(earthquake - plan.earthquakes.begin(), 1.0);
+  std::vector<const Earthquake*> read;
+  for (const Earthquake& earthquake : plan.earthquakes) {
+    if (earthquake.is_read()) read.push_back(&earthquake);
+  }
+  const auto [shortest, longest] = std::ranges::minmax(read, {}, &Earthquake::duration);
+  const auto end_under = [&](const Earthquake* earthquake) {
+    const Overrides overrides = plan.overrides(*earthquake, 1.0);
     const Analysis analysis = read_experiment(plan.request.file, overrides).analysis;
     return analysis.time(analysis.steps);
   };
-  end_under(shortest);
+  end_under(shortest);  // Refuses a step that is longer than that record.
   const double end = end_under(longest);
   std::vector<std::string> names;
   for (const Earthquake& earthquake : plan.earthquakes) {
@@ -195,12 +193,12 @@ const char* key_of(Measure measure) {
   return std::array{"scale", "pga", "sa"}[static_cast<std::size_t>(measure)];
 }
 
-Overrides Plan::overrides(std::size_t earthquake, double scale) const {
-  return with_motion(request.overrides, earthquakes[earthquake], scale);
+Overrides Plan::overrides(const Earthquake& earthquake, double scale) const {
+  return with_motion(request.overrides, earthquake, scale);
 }
 
 Plan read_plan(SuiteRequest request) {
-  const Field top = read_top(request.file);
+  const Field top = read_experiment_file(request.file);
   const auto file = top.find("experiment") ? std::optional(top) : std::nullopt;
   const bool has_typed_spectrum = request.period || request.damping;
   if (file) read_settings(*file, request);
@@ -211,10 +209,10 @@ Plan read_plan(SuiteRequest request) {
                 "--period and --damping belong to --sa. Give the levels with it.");
   }
   std::vector<Earthquake> earthquakes =
-      read_earthquakes(request, file, file ? read_top(request.file) : top);
+      read_earthquakes(request, file, file ? read_experiment_file(request.file) : top);
   request.overrides.records.clear();
-  Experiment experiment =
-      read_experiment(request.file, with_motion(request.overrides, earthquakes.front(), 1.0));
+  const Earthquake& first = *std::ranges::find_if(earthquakes, &Earthquake::is_read);
+  Experiment experiment = read_experiment(request.file, with_motion(request.overrides, first, 1.0));
   const std::string title =
       file && file->find("title") ? file->at("title").text() : experiment.title;
   Plan plan{std::move(request), std::move(earthquakes), intensity, std::move(experiment), title};

@@ -30,7 +30,7 @@ struct Plan {
   SuiteRequest request;  ///< With what the suite file adds, and with the experiment as its file.
   std::vector<Earthquake> earthquakes;
   Intensity intensity;
-  Experiment experiment;  ///< Under the first ground motion.
+  Experiment experiment;  ///< Under the first ground motion that was read.
   std::string title;
   std::vector<std::size_t> floors;  ///< Points, from the ground up, if the suite file names them.
   Vector storey_heights;            ///< Empty, or one for each storey.
@@ -40,7 +40,7 @@ struct Plan {
   std::size_t earthquake_of(std::size_t run) const { return run / intensity.levels.size(); }
   double level_of(std::size_t run) const { return intensity.levels[run % intensity.levels.size()]; }
   /// What turns the experiment into a run of this ground motion.
-  Overrides overrides(std::size_t earthquake, double scale) const;
+  Overrides overrides(const Earthquake& earthquake, double scale) const;
 };
 
 /// Reads the suite file if there is one, the experiment and every record. Throws Error (input).

@@ -14,6 +14,8 @@
 #include "coordinator/results/run_folder.hpp"
 #include "core/error.hpp"
 #include "core/files/durable.hpp"
+#include "core/files/free_name.hpp"
+#include "core/files/json_file.hpp"
 #include "core/files/new_folder.hpp"
 #include "core/files/text_file.hpp"
 
@@ -24,7 +26,6 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr int state_format_version = 1;
-constexpr std::uintmax_t most_plan_bytes = 256 << 20;
 constexpr const char* state_name = "suite-state";
 constexpr const char* plan_name = "plan.json";
 
@@ -45,35 +46,24 @@ int lock_bytes(int file, int command, short kind, std::size_t first, std::size_t
               folder.string(), std::strerror(errno));
 }
 
-/// `wanted`, or that with a number before its extension.
-fs::path free_name(const fs::path& wanted) {
-  fs::path name = wanted;
-  for (int copy = 2; fs::exists(name); ++copy) {
-    name.replace_filename(
-        fmt::format("{}-{}{}", wanted.stem().string(), copy, wanted.extension().string()));
-  }
-  return name;
-}
+struct SavedPlan {
+  Fingerprint::Entries inputs;
+  Survey survey;
+};
 
-Survey read_saved_plan(const fs::path& folder, const Fingerprint& fingerprint) {
+SavedPlan read_saved_plan(const fs::path& folder, const Fingerprint& fingerprint) {
   const fs::path file = folder / state_name / plan_name;
-  try {
-    const Json json = Json::parse(read_file(file, most_plan_bytes));
-    if (json.at("format_version") != state_format_version) {
-      throw Error(ErrorKind::input, "{} has format_version {}; this Seam reads {}.", file.string(),
-                  json.at("format_version").dump(), state_format_version);
-    }
+  return use_json_file(file, state_format_version, [&](const Json& json) -> SavedPlan {
     if (const auto changed = fingerprint.difference_from(json.at("inputs"))) {
       throw Error(ErrorKind::input,
                   "{} holds a suite that differs from this one in {}. To go on with it, give the "
                   "inputs as they were; for a new suite, choose another --out.",
                   folder.string(), *changed);
     }
-    if (const auto survey = decode_survey(json.at("survey").dump())) return *survey;
-  } catch (const Json::exception& error) {
-    spdlog::debug("{}", error.what());
-  }
-  throw Error(ErrorKind::input, "{} is damaged. Choose another --out.", file.string());
+    if (const auto survey = decode_survey(json.at("survey").dump()))
+      return {json.at("inputs"), *survey};
+    throw Error(ErrorKind::input, "{} is damaged. Choose another --out.", file.string());
+  });
 }
 
 }  // namespace
@@ -103,7 +93,7 @@ std::optional<Survey> Store::find(const fs::path& folder, const Fingerprint& fin
                 folder.string());
   }
   if (!fs::exists(folder / state_name / plan_name)) return std::nullopt;
-  return read_saved_plan(folder, fingerprint);
+  return read_saved_plan(folder, fingerprint).survey;
 }
 
 Store::Store(fs::path folder, const Fingerprint& fingerprint, const Survey& survey)
@@ -113,13 +103,15 @@ Store::Store(fs::path folder, const Fingerprint& fingerprint, const Survey& surv
   lock_ = open((state() / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (lock_ < 0) fail_to_lock(folder_);
   exclusively([&] {
-    if (!fs::exists(state() / plan_name)) {
-      const Json plan = {{"format_version", state_format_version},
-                         {"inputs", fingerprint.entries()},
-                         {"survey", Json::parse(encode(survey))}};
-      write_durably(state() / plan_name, plan.dump(1, ' ', false, Json::error_handler_t::replace));
-    }
-    survey_ = read_saved_plan(folder_, fingerprint);
+    const fs::path file = state() / plan_name;
+    const SavedPlan saved =
+        fs::exists(file) ? read_saved_plan(folder_, fingerprint) : SavedPlan{{}, survey};
+    survey_ = saved.survey;
+    if (saved.inputs == fingerprint.entries()) return;
+    const Json plan = {{"format_version", state_format_version},
+                       {"inputs", fingerprint.entries()},
+                       {"survey", Json::parse(encode(survey_))}};
+    write_durably(file, plan.dump(1, ' ', false, Json::error_handler_t::replace));
   });
 }
 

@@ -4,8 +4,10 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <deque>
 #include <list>
 #include <thread>
+#include <utility>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -17,6 +19,7 @@
 #include <unistd.h>
 
 #include "core/interrupt.hpp"
+#include "transport/node_is_full.hpp"
 
 namespace seam::suite {
 namespace {
@@ -27,11 +30,18 @@ using Work = std::function<std::string(std::size_t)>;
 /// For a worker to tell its nodes to stop, and to end the solvers that it started.
 constexpr auto time_to_stop = std::chrono::seconds(1);
 constexpr int poll_milliseconds = 50;
+constexpr auto time_between_attempts = std::chrono::milliseconds(500);
 
 /// Goes before a reply's text.
 struct Heading {
   std::size_t size = 0;
   std::optional<ErrorKind> failure;
+  bool must_wait = false;
+};
+
+struct Message {
+  Reply reply;
+  bool must_wait = false;  ///< A node is full, and nothing was done.
 };
 
 bool receive_all(int socket, void* bytes, std::size_t size) {
@@ -54,13 +64,15 @@ bool send_all(int socket, const void* bytes, std::size_t size) {
   return true;
 }
 
-Reply reply_to(std::size_t task, const Work& work) {
+Message reply_to(std::size_t task, const Work& work) {
   try {
-    return {work(task)};
+    return {{work(task)}};
+  } catch (const NodeIsFull& full) {
+    return {{full.what()}, /*must_wait=*/true};
   } catch (const Error& error) {
-    return {error.what(), error.kind()};
+    return {{error.what(), error.kind()}};
   } catch (const std::exception& error) {
-    return {error.what(), ErrorKind::system};
+    return {{error.what(), ErrorKind::system}};
   }
 }
 
@@ -74,8 +86,8 @@ Reply reply_to(std::size_t task, const Work& work) {
   }
   std::size_t task = 0;
   while (receive_all(socket, &task, sizeof task)) {
-    const Reply reply = reply_to(task, work);
-    const Heading heading{reply.text.size(), reply.failure};
+    const auto [reply, must_wait] = reply_to(task, work);
+    const Heading heading{reply.text.size(), reply.failure, must_wait};
     if (interrupted() || !send_all(socket, &heading, sizeof heading) ||
         !send_all(socket, reply.text.data(), reply.text.size())) {
       break;
@@ -118,12 +130,12 @@ class Worker {
   }
 
   /// Nothing if the worker has died.
-  std::optional<Reply> receive() const {
+  std::optional<Message> receive() const {
     Heading heading;
     if (!receive_all(socket_, &heading, sizeof heading)) return std::nullopt;
     Reply reply{std::string(heading.size, '\0'), heading.failure};
     if (!receive_all(socket_, reply.text.data(), heading.size)) return std::nullopt;
-    return reply;
+    return Message{std::move(reply), heading.must_wait};
   }
 
   void ask_to_stop() {
@@ -153,6 +165,10 @@ class Worker {
   std::optional<Clock::time_point> stop_by_;
 };
 
+Reply overtime(double timeout) {
+  return {fmt::format("It took over the --timeout of {:g} s.", timeout), ErrorKind::system};
+}
+
 Reply obituary(int status) {
   return {WIFSIGNALED(status)
               ? fmt::format("Its process was ended by a signal: {}.", strsignal(WTERMSIG(status)))
@@ -168,36 +184,70 @@ std::vector<pollfd> await_news(const std::list<Worker>& workers) {
   return news;
 }
 
+/// How many workers may work: as many as the nodes had room for, and now and then one more.
+class Room {
+ public:
+  explicit Room(std::size_t most) : most_(most), size_(most) {}
+
+  std::size_t size() {
+    if (size_ < most_ && Clock::now() >= next_attempt_) resize(size_ + 1);
+    return size_;
+  }
+
+  void note_full(std::size_t working, const std::string& reason) {
+    if (!std::exchange(has_told_, true)) spdlog::info("Runs wait for their turn. {}", reason);
+    resize(working);
+  }
+
+ private:
+  void resize(std::size_t size) {
+    size_ = size;
+    next_attempt_ = Clock::now() + time_between_attempts;
+  }
+
+  std::size_t most_;
+  std::size_t size_;
+  Clock::time_point next_attempt_;
+  bool has_told_ = false;
+};
+
 }  // namespace
 
 void work_through(std::span<const std::size_t> tasks, const Crew& crew, const Work& work,
                   const std::function<void(std::size_t, const Reply&)>& take) {
   std::list<Worker> workers;
-  auto next = tasks.begin();
-  while (!interrupted() && (next != tasks.end() || !workers.empty())) {
-    while (workers.size() < crew.size && next != tasks.end()) {
-      workers.emplace_back(crew, work).begin(*next++);
-    }
+  std::deque<std::size_t> waiting(tasks.begin(), tasks.end());
+  const auto begin_next = [&](Worker& worker) {
+    worker.begin(waiting.front());
+    waiting.pop_front();
+  };
+  Room room(crew.size);
+  while (!interrupted() && !(waiting.empty() && workers.empty())) {
+    while (workers.size() < room.size() && !waiting.empty())
+      begin_next(workers.emplace_back(crew, work));
     auto following = workers.begin();
     for (const pollfd& news : await_news(workers)) {
       const auto worker = following++;
       const bool is_late = crew.timeout && worker->seconds_at_work() > *crew.timeout;
       if (news.revents == 0 && !is_late) continue;
       const std::size_t task = worker->task();
-      std::optional<Reply> reply = news.revents == 0 ? std::nullopt : worker->receive();
-      if (reply && next != tasks.end()) {
-        worker->begin(*next++);
+      const std::optional<Message> message = news.revents == 0 ? std::nullopt : worker->receive();
+      int status = 0;
+      if (message && !message->must_wait && !waiting.empty()) {
+        begin_next(*worker);
       } else {
-        const int status = worker->end();
+        status = worker->end();
         workers.erase(worker);
-        if (!reply && interrupted()) break;
-        if (news.revents == 0) {
-          reply = {fmt::format("It took over the --timeout of {:g} s.", *crew.timeout),
-                   ErrorKind::system};
-        }
-        if (!reply) reply = obituary(status);
       }
-      take(task, *reply);
+      if (!message) {
+        if (interrupted()) break;
+        take(task, news.revents == 0 ? overtime(*crew.timeout) : obituary(status));
+      } else if (message->must_wait) {
+        waiting.push_front(task);
+        room.note_full(workers.size(), message->reply.text);
+      } else {
+        take(task, message->reply);
+      }
     }
   }
   for (Worker& worker : workers) worker.ask_to_stop();

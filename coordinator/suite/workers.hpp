@@ -27,6 +27,8 @@ struct Crew {
 /// within about a second of an interrupt, with no reply for the tasks under way. No worker outlives
 /// this process, even after kill -9.
 ///
+/// A task that throws NodeIsFull waits for its turn, which takes nothing from its time.
+///
 /// The caller must have no other thread, and must never have used gRPC, which cannot be forked.
 void work_through(std::span<const std::size_t> tasks, const Crew& crew,
                   const std::function<std::string(std::size_t task)>& work,

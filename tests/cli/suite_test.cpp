@@ -243,9 +243,26 @@ TEST_F(Suite, BadInputIsRefusedBeforeAnyRun) {
   expect_refusal(plain + Words{"--seeds", "1:3"}, "synthetic");
   expect_refusal(plain + Words{"--step", "1", "--integrator", "explicit-newmark"},
                  "stability limit");
-  scratch.write("records/r4.csv", "nonsense");
-  scratch.write("records/r5.csv", "0 1\n1 2\n2 1");
-  expect_refusal(plain, "2 of the 5 ground motions cannot be used");
+  scratch.write("bad.csv", "nonsense");
+  expect_refusal({".", "--record", "bad.csv"}, "No ground motion can be used");
+}
+
+TEST_F(Suite, ARecordThatCannotBeReadFailsOnlyItsOwnRunsAndMayBeMended) {
+  const Words words = {".", "--record", "records", "--sa", "2"};
+  scratch.write("records/r1.csv", "nonsense");
+  const Outcome outcome = suite(words);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr("1 of the 3 ground motions cannot be used"));
+  EXPECT_THAT(column("status"), ElementsAre("failed", "completed", "completed"));
+  EXPECT_THAT(rows()[0].at("remarks"), HasSubstr("r1.csv"));
+  EXPECT_EQ(rows()[0].at("scale"), "");
+
+  write_record("records/r1.csv", 1);
+  expect_success(words);
+  expect_success(words, "whole");
+  EXPECT_EQ(rows(), rows("whole/peaks.csv"));
+  write_record("records/r1.csv", 1.5);
+  expect_refusal(words, "r1.csv");
 }
 
 TEST_F(Suite, AFolderWithOtherInputsOrOtherFilesIsRefused) {
