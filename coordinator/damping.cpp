@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "coordinator/base_motion.hpp"
 #include "core/error.hpp"
 #include "core/names.hpp"
 
@@ -19,29 +20,6 @@ double read_ratio(const Field& field) {
     field.reject("a share of critical damping, below 1", "For 5%, write 0.05.");
   }
   return field.number();
-}
-
-/// Whether nothing resists a rigid move in some direction in which there is stiffness.
-bool can_slide(const SparseMatrix& stiffness, const std::vector<Dof>& dofs) {
-  return std::ranges::any_of(std::array{Dof::ux, Dof::uy, Dof::uz}, [&](Dof direction) {
-    double resistance = 0.0;
-    double size = 0.0;
-    for (const auto& [row, column, value] : stiffness.entries()) {
-      if (dofs[row] != direction || dofs[column] != direction) continue;
-      resistance += value;
-      size = std::max(size, std::abs(value));
-    }
-    return std::abs(resistance) < 1e-7 * size;
-  });
-}
-
-std::string drag_warning(const std::vector<std::string>& names, double mass_factor) {
-  return fmt::format(
-      "Rayleigh damping covers {}, which only other substructures hold to the ground. Its term "
-      "{:.3g} M damps that rigid motion too, by {:.2g}% at a period of 3 s, and so hides much of "
-      "an isolator's displacement. Take kind = \"modal\", or stiffness_factor alone. If it is "
-      "meant, give mass_factor and stiffness_factor in place of the ratio.",
-      list_names(names), mass_factor, 100.0 * mass_factor * 3.0 / (4.0 * std::numbers::pi));
 }
 
 }  // namespace
@@ -120,35 +98,55 @@ std::vector<Mode> DampingRule::vibrating_modes(const Covered& covered, std::size
   return modes;
 }
 
-DampingRule::Result DampingRule::rayleigh(const Covered& covered,
-                                          const std::vector<Dof>& dofs) const {
+bool DampingRule::hold_at_base(Covered& covered, const SparseMatrix& whole_stiffness) const {
+  const std::optional<BaseMotion> base =
+      find_base_motion(covered.stiffness, whole_stiffness + -1.0 * covered.stiffness);
+  if (!base) {
+    table_.fail(fmt::format(
+        "only other substructures hold {} to the ground, at too many DOFs for Rayleigh's mass term "
+        "to follow that base. In place of the ratio, give stiffness_factor alone.",
+        list_names(names_)));
+  }
+  if (base->amounts.is_zero()) return false;
+  // Once held, it would seem to have a mode more for each rigid motion.
+  if (!modes_.empty()) vibrating_modes(covered, std::ranges::max(modes_));
+  covered = {covered.stiffness + base->amounts.transposed() * base->amounts,
+             base->relative(covered.mass), base->relative(covered.slow_mass)};
+  return true;
+}
+
+Vector DampingRule::anchor_periods(const Covered& covered) const {
+  if (modes_.empty()) return periods_;
+  const std::vector<Mode> modes = vibrating_modes(covered, std::ranges::max(modes_));
+  Vector periods;
+  for (const std::size_t number : modes_) periods.push_back(modes[number - 1].period());
+  return periods;
+}
+
+DampingRule::Result DampingRule::rayleigh(Covered covered,
+                                          const SparseMatrix& whole_stiffness) const {
+  const SparseMatrix stiffness = covered.stiffness;
   Rayleigh factors = factors_.value_or(Rayleigh{});
   std::string anchors;
   if (!factors_) {
-    Vector periods = periods_;
-    if (!modes_.empty()) {
-      const std::vector<Mode> modes = vibrating_modes(covered, std::ranges::max(modes_));
-      for (const std::size_t number : modes_) periods.push_back(modes[number - 1].period());
-    }
+    const bool floats = hold_at_base(covered, whole_stiffness);
+    const Vector periods = anchor_periods(covered);
     const double first = 2.0 * std::numbers::pi / periods.front();
     const double second = 2.0 * std::numbers::pi / periods.back();
     factors = std::abs(second - first) > 1e-6 * first
                   ? Rayleigh::through(first, ratios_.front(), second, ratios_.back())
                   : Rayleigh{ratios_.front() * first, ratios_.front() / first};
-    anchors =
-        fmt::format(", for {:.3g}% at {:.4g} s and {:.3g}% at {:.4g} s", 100 * ratios_.front(),
-                    periods.front(), 100 * ratios_.back(), periods.back());
+    anchors = fmt::format(", for {:.3g}% at {:.4g} s and {:.3g}% at {:.4g} s{}",
+                          100 * ratios_.front(), periods.front(), 100 * ratios_.back(),
+                          periods.back(), floats ? ", on the motion relative to its base" : "");
     if (factors.mass_factor < 0.0 || factors.stiffness_factor < 0.0) {
       table_.at("ratio").reject("ratios closer together; these would feed energy to other modes");
     }
   }
-  return {factors.mass_factor * covered.mass + factors.stiffness_factor * covered.stiffness,
+  return {factors.mass_factor * covered.mass + factors.stiffness_factor * stiffness,
           fmt::format("Rayleigh on {}: {:.6g} M + {:.6g} K{}",
                       names_.empty() ? "all point masses" : list_names(names_), factors.mass_factor,
-                      factors.stiffness_factor, anchors),
-          !factors_ && can_slide(covered.stiffness, dofs)
-              ? std::optional(drag_warning(names_, factors.mass_factor))
-              : std::nullopt};
+                      factors.stiffness_factor, anchors)};
 }
 
 DampingRule::Result DampingRule::modal(const Covered& covered) const {
@@ -170,9 +168,9 @@ DampingRule::Result DampingRule::modal(const Covered& covered) const {
                       modes.size(), 100 * ratios.front(), modes.front().period())};
 }
 
-DampingRule::Result DampingRule::apply(const Assembly& assembly, const Vector& masses) const {
-  const Covered covered = gather(assembly, masses);
-  return is_modal_ ? modal(covered) : rayleigh(covered, dofs_of(assembly.describe().points));
+DampingRule::Result DampingRule::apply(const Assembly& assembly, const Equation& whole) const {
+  const Covered covered = gather(assembly, whole.mass.diagonal());
+  return is_modal_ ? modal(covered) : rayleigh(covered, whole.declared.in_slow_motion().stiffness);
 }
 
 }  // namespace seam

@@ -161,10 +161,9 @@ void Structure::start(bool allow_extrapolation, const std::string& run_id) {
   }
   if (awaits_probing()) return;
   for (const DampingRule& rule : damping_rules_) {
-    const DampingRule::Result damping = rule.apply(*assembly_, experiment_.masses);
+    const DampingRule::Result damping = rule.apply(*assembly_, equation_);
     equation_.damping = equation_.damping + damping.matrix;
     damping_accounts_.push_back(damping.account);
-    if (damping.warning) warnings_.push_back(*damping.warning);
   }
 }
 
@@ -186,9 +185,7 @@ bool Structure::can_be_resumed() const {
 
 Remarks Structure::stop() {
   is_running_ = false;
-  Remarks remarks = assembly_->stop();
-  remarks.warnings.insert(remarks.warnings.end(), warnings_.begin(), warnings_.end());
-  return remarks;
+  return assembly_->stop();
 }
 
 std::vector<std::unique_ptr<Substructure>> open_substructures(const Experiment& experiment,

@@ -58,7 +58,6 @@ class Structure {
   std::unique_ptr<Assembly> assembly_;
   Equation equation_;
   std::vector<std::string> damping_accounts_;
-  std::vector<std::string> warnings_;
   bool is_rehearsal_ = false;
   bool is_running_ = false;
 };

@@ -57,24 +57,43 @@ TEST_F(DynamicRun, ALoadTableIsLinearBetweenItsRows) {
   EXPECT_NEAR(column("top_ux_displacement_m").back(), 1.0 - std::sin(5.0) / 5.0, 1e-5);
 }
 
-TEST_F(DynamicRun, WarnsOfRayleighDampingThatDragsOnAnIsolatedBuilding) {
-  node("building", LinearStub({matrix({{900, -900}, {-900, 900}})}));
-  spring("bearing", 8.0);
-  const auto warnings = [&](const std::string& damping) {
-    return run(R"(analysis = { step = 0.01, duration = 0.1 }
-        point = [{ name = 'base', dofs = 'ux', mass = 1 }, { name = 'top', dofs = 'ux', mass = 1 }]
-        substructure = [{ name = 'building', points = ['base', 'top'], file = 'building' },
-                        { name = 'bearing', points = 'base', file = 'bearing' }]
-        [[damping]]
-        )" + damping)
-        .remarks.warnings;
-  };
-  const std::string rayleigh = "kind = 'rayleigh'\nratio = 0.02\nperiods = 0.2\n";
-  // Half of the 2% is the mass term's, and that grows with the period: 1% times 3 / 0.2.
-  EXPECT_THAT(warnings(rayleigh + "substructures = 'building'"),
-              ::testing::ElementsAre(HasSubstr("by 15% at a period of 3 s")));
-  EXPECT_TRUE(warnings(rayleigh + "substructures = ['building', 'bearing']").empty());
-  EXPECT_TRUE(warnings("kind = 'modal'\nratio = 0.02\nsubstructures = 'building'").empty());
+/// Two storeys of 900 N/m and three masses of 1 kg, on a bearing.
+class IsolatedBuilding : public DynamicRun {
+ protected:
+  Vector roof_motion(double bearing, const std::string& damping, const std::string& more = "") {
+    node("building", LinearStub({matrix({{900, -900, 0}, {-900, 1800, -900}, {0, -900, 900}})}));
+    spring("bearing", bearing);
+    run(R"(analysis = { step = 0.002, duration = 4 }
+        point = [{ name = 'base', dofs = 'ux', mass = 1 }, { name = 'floor', dofs = 'ux', mass = 1 },
+                 { name = 'roof', dofs = 'ux', mass = 1 }]
+        load = { point = 'roof', value = 1 }
+        substructure = [{ name = 'building', points = ['base', 'floor', 'roof'], file = 'building' },
+                        { name = 'bearing', points = 'base', file = 'bearing' })" +
+        more + "]\n[[damping]]\nkind = 'rayleigh'\nsubstructures = 'building'\n" + damping);
+    return column("roof_ux_displacement_m");
+  }
+
+  const std::string by_ratio = "ratio = 0.05\nmodes = [1, 2]";
+  // With the base fixed, omega = 30 (sqrt 5 -+ 1) / 2. Their sum is 30 sqrt 5, their product 900.
+  const double stiffness_factor = 2 * 0.05 / (30 * std::sqrt(5.0));
+  const double mass_factor = 900 * stiffness_factor;
+};
+
+TEST_F(IsolatedBuilding, RayleighDampingDoesNotDragOnItsRigidMotion) {
+  // Undamped, a sudden load takes it to twice its static 1 / 8 m. The storeys add under 2%.
+  EXPECT_NEAR(std::ranges::max(roof_motion(8.0, by_ratio)), 0.25, 0.005);
+  // Factors are taken as they are given: this one is 41% of critical on the bearing.
+  EXPECT_LT(std::ranges::max(roof_motion(8.0, fmt::format("mass_factor = {}", mass_factor))), 0.17);
+}
+
+TEST_F(IsolatedBuilding, RayleighDampingIsThatOfDashpotsFromTheBaseToEachMass) {
+  node("dashpot", LinearStub({matrix({{0}}), matrix({{mass_factor}})}));
+  const Vector expected =
+      roof_motion(900.0, fmt::format("stiffness_factor = {}", stiffness_factor),
+                  ", { name = 'a', between = ['base', 'floor'], file = 'dashpot' }"
+                  ", { name = 'b', between = ['base', 'roof'], file = 'dashpot' }");
+  EXPECT_THAT(roof_motion(900.0, by_ratio),
+              ::testing::Pointwise(::testing::DoubleNear(1e-9), expected));
 }
 
 TEST_F(DynamicRun, WarnsOfAForceThatZigzags) {
