@@ -12,6 +12,8 @@ struct RunArguments : ExperimentArguments {
 int run(RunArguments& arguments) {
   const Experiment experiment = arguments.read();
   RunOptions& options = arguments.options;
+  if (!options.after && !options.models.empty())
+    throw Error(ErrorKind::input, "--replay is for a run with --after. Remove it.");
   options.overrides = arguments.overrides;
   return arguments.attendance.attend(options, [&] { return run_experiment(experiment, options); });
 }
@@ -27,6 +29,9 @@ Subcommand run_command() {
   command.add({
       {"--after", &arguments->options.after, "Starts from the final state of an earlier run",
        "RUN"},
+      {"--replay", &arguments->options.models,
+       "With --after: vouches that a substructure that can neither revert nor reset is no specimen",
+       "NAME"},
       {"--rehearse", &arguments->options.rehearse,
        "Moves no specimen: each laboratory's model answers, and reports what the test will need"},
   });

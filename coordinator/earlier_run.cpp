@@ -79,12 +79,12 @@ std::vector<fs::path> EarlierRun::ending_with(const fs::path& folder) {
 }
 
 EarlierRun::EarlierRun(std::vector<fs::path> journal_folders, Structure& structure,
-                       bool is_rehearsal)
+                       const Request& request)
     : journal_folders_(std::move(journal_folders)),
       structure_(structure),
       state_(read_final_state(journal_folders_.back(), structure.experiment().layout)) {
   const fs::path& folder = journal_folders_.back();
-  if (state_.was_rehearsal && !is_rehearsal) {
+  if (state_.was_rehearsal && !request.rehearse) {
     throw Error(ErrorKind::input, "{} was a rehearsal, which left the specimen untouched.",
                 folder.string());
   }
@@ -105,11 +105,11 @@ EarlierRun::EarlierRun(std::vector<fs::path> journal_folders, Structure& structu
   }
   if (last.empty()) throw Error(ErrorKind::input, "The run in {} took no step.", folder.string());
   for (std::size_t i = 0; i < structure.assembly().members().size(); ++i)
-    join(i, journal.header(), last, is_rehearsal);
+    join(i, journal.header(), last, request);
 }
 
 void EarlierRun::join(std::size_t index, const JournalHeader& header,
-                      const std::vector<Exchange>& last, bool is_rehearsal) {
+                      const std::vector<Exchange>& last, const Request& request) {
   const Assembly::Member& member = structure_.assembly().members()[index];
   Part& part = structure_.assembly().part(index);
   const SubstructureEntry& listed = structure_.experiment().substructures[index];
@@ -122,14 +122,14 @@ void EarlierRun::join(std::size_t index, const JournalHeader& header,
   if (largest_magnitude(gap) > 1e-9 * size) {
     listed.table.fail(
         fmt::format("substructure '{}' is not where the earlier run's journal ends. Keep its "
-                    "points, transform and "
-                    "scales as they were then.",
+                    "points, transform and scales as they were then.",
                     part.name));
   }
 
   const Description& node = part.substructure->describe();
+  refuse_hidden_specimen(part.name, node, find_name(request.models, part.name).has_value());
   const bool is_new_simulation = node.is_simulated && !listed.node.location.file.empty();
-  if (!node.is_hardware || is_rehearsal || is_new_simulation) return replayed_.push_back(index);
+  if (!node.is_hardware || request.rehearse || is_new_simulation) return replayed_.push_back(index);
   if (!then.description.is_hardware) {
     listed.table.fail(
         fmt::format("substructure '{}' is a specimen now, but was not in the earlier run, and so "

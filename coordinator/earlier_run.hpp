@@ -5,6 +5,7 @@
 
 #include "coordinator/final_state.hpp"
 #include "coordinator/observer.hpp"
+#include "coordinator/request.hpp"
 #include "coordinator/structure.hpp"
 #include "proto/journal_format.hpp"
 
@@ -23,7 +24,7 @@ class EarlierRun final : public Observer {
   /// Checks that `structure` can go on from it, and tells the structure what its hardware and its
   /// probes must know. Call before the structure starts. Throws Error (input).
   EarlierRun(std::vector<std::filesystem::path> journal_folders, Structure& structure,
-             bool is_rehearsal);
+             const Request& request);
 
   const FinalState& state() const { return state_; }
 
@@ -45,7 +46,7 @@ class EarlierRun final : public Observer {
   };
 
   void join(std::size_t index, const JournalHeader& header, const std::vector<Exchange>& last,
-            bool is_rehearsal);
+            const Request& request);
   void replay(const std::filesystem::path& folder) const;
 
   std::vector<std::filesystem::path> journal_folders_;  // The oldest first.

@@ -8,7 +8,7 @@
 #include "coordinator/digests.hpp"
 #include "core/error.hpp"
 #include "core/files/durable.hpp"
-#include "core/files/text_file.hpp"
+#include "core/files/json_file.hpp"
 
 namespace seam {
 
@@ -20,7 +20,6 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr int request_format_version = 1;
-constexpr std::uintmax_t most_request_bytes = 64 << 20;
 
 /// Calls `visit` with the key and the member of each setting.
 template <typename Visit>
@@ -153,6 +152,15 @@ void apply_changes(const Changes& changes, Request& request) {
 
 }  // namespace
 
+void refuse_hidden_specimen(const std::string& name, const Description& node, bool is_model) {
+  if (node.is_hardware || node.can_revert || node.can_reset || is_model) return;
+  throw Error(ErrorKind::input,
+              "Substructure '{0}' can neither revert nor reset, so there may be a specimen behind "
+              "it, which must never be taken through the run again. If it is a model, and has been "
+              "started anew, add --replay {0}.",
+              name);
+}
+
 void save_request(const fs::path& file, const Request& request) {
   Request saved = request;
   const Digests digests =
@@ -166,17 +174,10 @@ void save_request(const fs::path& file, const Request& request) {
 Request load_request(const fs::path& file, const Changes& changes) {
   Request request;
   fs::path saved_in;
-  try {
-    const Json json = Json::parse(read_file(file, most_request_bytes));
-    if (json.at("format_version") != request_format_version) {
-      throw Error(ErrorKind::input, "{} has format_version {}; this Seam reads {}.", file.string(),
-                  json.at("format_version").dump(), request_format_version);
-    }
+  use_json_file(file, request_format_version, [&](const Json& json) {
     take(json, "folder", saved_in);
     for_each_setting(request, [&](const char* key, auto& value) { take(json, key, value); });
-  } catch (const Json::exception& error) {
-    throw Error(ErrorKind::input, "{} is damaged: {}", file.string(), error.what());
-  }
+  });
   find_unchanged_inputs(saved_in, folder_of(file), request);
   apply_changes(changes, request);
   return request;

@@ -43,6 +43,10 @@ struct Changes {
   std::vector<std::string> models;
 };
 
+/// Before a history is replayed: throws Error (input) if the node does not say that it is hardware,
+/// yet may be, unless the user knows it for a model.
+void refuse_hidden_specimen(const std::string& name, const Description& node, bool is_model);
+
 /// Puts `request` on the disk, with a digest of every file that it leads to, so that it can be
 /// taken up from any working folder.
 void save_request(const std::filesystem::path& file, const Request& request);

@@ -73,7 +73,7 @@ Run::Run(const Experiment& experiment, const RunOptions& options, RunFolder& fol
   if (request_.after) {
     earlier_.emplace(journal() != nullptr ? EarlierRun::handed_down_to(folder.path())
                                           : EarlierRun::ending_with(*request_.after),
-                     structure_, request_.rehearse);
+                     structure_, request_);
   }
   if (catch_up_ != nullptr) catch_up_->prepare(structure_);
   structure_.start(request_.allow_extrapolation, request_.run_id);
@@ -204,7 +204,8 @@ Summary run_experiment(const Experiment& experiment, const RunOptions& options) 
                   .allow_extrapolation = options.allow_extrapolation,
                   .run_id = new_run_id(),
                   .after = options.after,
-                  .rehearse = options.rehearse};
+                  .rehearse = options.rehearse,
+                  .models = options.models};
   if (options.overrides) {
     save_request(folder.path() / request_file_name, request);
     sync_to_disk(folder.path() / "..");

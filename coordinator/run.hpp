@@ -21,6 +21,7 @@ struct RunOptions {
   bool allow_extrapolation = false;
   std::optional<std::filesystem::path> out;
   std::optional<std::filesystem::path> after;  ///< The folder of a run to go on from.
+  std::vector<std::string> models;             ///< For `after`; see Changes.
   bool rehearse = false;                       ///< Models stand in for the specimens.
   RunControls* controls = nullptr;
   live::Board* board = nullptr;  ///< What a console shows.

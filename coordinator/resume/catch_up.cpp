@@ -74,12 +74,7 @@ void CatchUp::check_fit(const std::string& name, const Description& now, const D
                 "was, or give its new address with --node.",
                 name, then.kind, now.kind);
   }
-  if (now.is_hardware || now.can_revert || now.can_reset || is_model) return;
-  throw Error(ErrorKind::input,
-              "Substructure '{0}' can neither revert nor reset, so there may be a specimen behind "
-              "it, which must never be taken through the run again. If it is a model, and has been "
-              "started anew, add --replay {0}.",
-              name);
+  refuse_hidden_specimen(name, now, is_model);
 }
 
 std::vector<std::unique_ptr<Substructure>> CatchUp::enlist(

@@ -121,6 +121,19 @@ TEST_F(Resume, NeedsNothingOfTheEarlierRunThatItCameAfter) {
   expect_undisturbed_results();
 }
 
+TEST_F(Resume, ALaterRunReplaysNothingToWhatMayBeASpecimenUnlessItIsVouchedFor) {
+  Description unknown = chain_of(1);
+  unknown.can_revert = unknown.can_reset = false;
+  frail(500.0, unknown);
+  run(frame);
+  after = out;
+  const auto calls = frail(500.0, unknown);
+  EXPECT_THAT(refusal(frame), HasSubstr("--replay frail"));
+  EXPECT_TRUE(calls->trials.empty());
+  models = {"frail"};
+  EXPECT_EQ(run(frame).status, Status::completed);
+}
+
 TEST_F(Resume, DropsATailThatIsTornOrZeroedAnywhere) {
   run_twice();
   const std::string whole = read_text(out / "journal.bin");

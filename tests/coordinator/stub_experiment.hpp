@@ -50,6 +50,7 @@ class StubExperiment : public ::testing::Test {
   Scratch scratch;
   Overrides overrides;
   std::optional<std::filesystem::path> after;
+  std::vector<std::string> models;
   std::filesystem::path out;
 
  private:
@@ -60,8 +61,12 @@ class StubExperiment : public ::testing::Test {
     const auto load = [this](const std::filesystem::path& file) {
       return factories_.at(file.filename());
     };
-    return {
-        .load_node = load, .embedded = true, .out = out, .after = after, .overrides = overrides};
+    return {.load_node = load,
+            .embedded = true,
+            .out = out,
+            .after = after,
+            .models = models,
+            .overrides = overrides};
   }
 
   std::map<std::string, SubstructureFactory> factories_;
