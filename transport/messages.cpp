@@ -68,6 +68,9 @@ void check_names(const Items& items, const char* what) {
   std::set<std::string_view> names;
   for (const auto& item : items) {
     if (item.name().empty()) throw ProtocolBreach("one of its {} has no name", what);
+    if (printable(item.name()) != item.name()) {
+      throw ProtocolBreach("one of its {} has a control character in its name", what);
+    }
     if (!names.insert(item.name()).second) {
       throw ProtocolBreach("two of its {} are named '{}'", what, item.name());
     }
@@ -87,7 +90,7 @@ std::vector<Signal> decode(const Signals& messages, const char* what) {
   check_names(messages, what);
   std::vector<Signal> signals;
   for (const v1::Signal& message : messages) {
-    signals.push_back({message.name(), message.unit()});
+    signals.push_back({message.name(), printable(message.unit())});
     if (message.has_default_value()) signals.back().default_value = message.default_value();
     if (!std::isfinite(message.default_value())) {
       throw ProtocolBreach("the default of '{}' is not finite", message.name());
@@ -142,12 +145,13 @@ void encode(const Description& description, v1::Description& message) {
   message.set_is_real_time(description.is_real_time);
   message.set_is_simulated(description.is_simulated);
   message.set_can_rehearse(description.can_rehearse);
+  message.set_can_rehearse_motion(description.can_rehearse_motion);
   for (const std::string& limit : description.limits) message.add_limits(limit);
   message.set_step_duration(description.step_duration);
 }
 
 Description decode(const v1::Description& message) {
-  Description description{.kind = message.kind(),
+  Description description{.kind = printable(message.kind()),
                           .inputs = decode(message.inputs(), "inputs"),
                           .outputs = decode(message.outputs(), "outputs"),
                           .needs_ground_motion = message.needs_ground_motion(),
@@ -158,9 +162,10 @@ Description decode(const v1::Description& message) {
                           .is_real_time = message.is_real_time(),
                           .is_simulated = message.is_simulated(),
                           .can_rehearse = message.can_rehearse(),
-                          .limits = {message.limits().begin(), message.limits().end()},
+                          .can_rehearse_motion = message.can_rehearse_motion(),
                           .step_duration = message.step_duration()};
   check_time(message.step_duration(), "step_duration");
+  for (const std::string& limit : message.limits()) description.limits.push_back(printable(limit));
   if (message.points().empty()) throw ProtocolBreach("its description has no points");
   check_names(message.points(), "points");
   for (const v1::Point& point : message.points()) description.points.push_back(decode(point));
@@ -174,6 +179,7 @@ void encode(const Setup& setup, v1::Start& message) {
   message.set_step(setup.step);
   message.set_allow_extrapolation(setup.allow_extrapolation);
   message.set_rehearsal(setup.rehearsal);
+  message.set_motion_alone(setup.motion_alone);
   put(setup.present_displacement, message.mutable_present_displacement());
   if (setup.resumed_after) message.set_resumed_after(*setup.resumed_after);
 }
@@ -185,7 +191,8 @@ void check(const v1::Start& message, const VectorSizes& sizes) {
 }
 
 Setup decode(const v1::Start& message) {
-  Setup setup{message.step(), message.allow_extrapolation(), message.rehearsal()};
+  Setup setup{message.step(), message.allow_extrapolation(), message.rehearsal(),
+              message.motion_alone()};
   take_finite(view(message.present_displacement()), "displacement", setup.present_displacement);
   if (message.has_resumed_after()) setup.resumed_after = message.resumed_after();
   return setup;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/dynamics/vectors.hpp"
 #include "transport/messages.hpp"
 
 // Lists of numbers, into and out of the messages of node.proto.
@@ -36,10 +37,6 @@ inline void check_size(const Values& field, std::size_t size, const char* name) 
 inline void take(const Values& field, std::size_t size, const char* name, Vector& values) {
   check_size(field, size, name);
   values.assign(field.begin(), field.end());
-}
-
-inline bool all_finite(std::span<const double> values) {
-  return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
 
 inline void check_finite(std::span<const double> values, const char* name) {

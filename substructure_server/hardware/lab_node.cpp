@@ -32,6 +32,7 @@ Description description_of(const LabSettings& settings) {
                           .is_real_time = settings.motion.mode == MotionSettings::Mode::real_time,
                           .is_simulated = is_simulated,
                           .can_rehearse = settings.model != nullptr,
+                          .can_rehearse_motion = true,
                           .limits = Gauges(settings).names(),
                           .step_duration = step_duration_of(settings)};
   for (const SignalChannel& input : settings.channels.inputs) {
@@ -48,9 +49,23 @@ Description description_of(const LabSettings& settings) {
   return description;
 }
 
+/// A specimen that resists nothing.
+class NoSpecimen final : public LocalSubstructure {
+ public:
+  explicit NoSpecimen(const std::vector<Point>& points) : LocalSubstructure({.points = points}) {}
+
+  Declaration start(const Setup&) override { return {}; }
+  void commit(const Motion&) override {}
+
+ private:
+  void respond(const Command&, Answer&) override {}
+};
+
 /// The same rig in simulation, with no limits to stop it from showing what it would need.
-std::shared_ptr<Laboratory> rehearsal_of(const Laboratory& real) {
+std::shared_ptr<Laboratory> rehearsal_of(const Laboratory& real, bool motion_alone) {
   LabSettings settings = real.settings();
+  if (motion_alone)
+    settings.model = [points = settings.points] { return std::make_unique<NoSpecimen>(points); };
   if (!settings.model)
     throw Error(ErrorKind::input, "To rehearse, its node file needs a model of the specimen.");
   settings.controller.protocol = "simulated";
@@ -105,7 +120,7 @@ class LabNode final : public LocalSubstructure, public CoordinatorWatcher {
     for (std::size_t i = 0; i < actuators_.displacement.size(); ++i) {
       if (settings_.channels.actuators[i].controls_force) actuators_.displacement[i] = 0.0;
     }
-    auto laboratory = setup.rehearsal ? rehearsal_of(*real_) : real_;
+    auto laboratory = setup.rehearsal ? rehearsal_of(*real_, setup.motion_alone) : real_;
     laboratory->begin_run(setup.run_id, setup.step, actuators_.displacement);
     laboratory_ = std::move(laboratory);
     if (setup.resumed_after) laboratory_->resume_run(*setup.resumed_after);
