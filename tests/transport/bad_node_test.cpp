@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 
 #include <arpa/inet.h>
 #include <grpcpp/server.h>
@@ -9,6 +10,7 @@
 #include "core/interrupt.hpp"
 #include "proto/grpc/health/v1/health.grpc.pb.h"
 #include "tests/support/errors.hpp"
+#include "tests/support/program.hpp"
 #include "tests/transport/doubles.hpp"
 #include "tests/transport/relay.hpp"
 #include "tests/transport/wire.hpp"
@@ -71,6 +73,61 @@ std::string refusal_of(const std::string& address, double deadline = 60.0) {
   return message_of([&] { open_at(address, 1, deadline); }, ErrorKind::connection);
 }
 
+/// Serves many springs from node.proto alone, and keeps the number of trials in each command.
+class CountingNode final : public v1::Node::Service {
+ public:
+  const std::string& address() const { return server_.address; }
+  std::vector<int> trials() const {
+    const std::scoped_lock lock(mutex_);
+    return trials_;
+  }
+
+ private:
+  grpc::Status Run(grpc::ServerContext*,
+                   grpc::ServerReaderWriter<v1::Reply, v1::Command>* stream) override {
+    for (v1::Command command; stream->Read(&command);) {
+      auto reply = parse<v1::Reply>(
+          command.has_open() ? opened
+          : command.has_start()
+              ? "declaration { step { stiffness { rows: 0 columns: 0 values: 1 } } }"
+              : "");
+      reply.set_number(command.number());
+      for (const v1::Trial& trial : command.trials()) {
+        reply.add_answers()->add_force(trial.displacement(0));
+      }
+      const std::scoped_lock lock(mutex_);
+      trials_.push_back(command.trials_size());
+      stream->Write(reply);
+    }
+    return grpc::Status::OK;
+  }
+
+  mutable std::mutex mutex_;
+  std::vector<int> trials_;
+  GrpcServer server_{*this};
+};
+
+TEST(SharedNode, FortyDampersTakeOneRoundTripAStep) {
+  const auto commands_of = [](int steps) {
+    const CountingNode node;
+    std::string text = fmt::format("analysis = {{ step = 0.01, duration = {} }}\n", steps / 100.0);
+    text += "point = { name = 'top', dofs = 'ux', mass = 1, initial_velocity = 1 }\n";
+    for (int i = 0; i < 40; ++i) {
+      text += fmt::format("[[substructure]]\nname = 'd{}'\npoints = 'top'\naddress = '{}'\n", i,
+                          node.address());
+    }
+    const Scratch scratch;
+    const Outcome run = run_seam({"run", scratch.write("e.toml", text), "--out", scratch / "run"});
+    EXPECT_EQ(run.status, 0) << run.errors;
+    return node.trials();
+  };
+  // The difference leaves out the commands that begin and end a run.
+  const std::vector<int> shorter = commands_of(50);
+  const std::vector<int> longer = commands_of(150);
+  EXPECT_EQ(longer.size() - shorter.size(), 100);
+  EXPECT_EQ(std::ranges::count(longer, 40) - std::ranges::count(shorter, 40), 100);
+}
+
 TEST(BadNode, AClosedPortIsNamed) {
   const Port port;
   EXPECT_THAT(refusal_of(port.address()),
@@ -108,6 +165,7 @@ TEST(BadNode, AnotherProtocolVersionIsNamed) {
 TEST(BadNode, WhateverBreaksTheProtocolIsAnErrorThatSaysWhat) {
   const std::string answered = "answers { force: 1 }";
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+      {{opened_with("points { name: '\\033[2J' dofs: UX }")}, "a control character"},
       {{""}, "did not answer 'open'"},
       {{"number: 5 " + opened}, "command 5 out of turn"},
       {{opened_with("")}, "no points"},
