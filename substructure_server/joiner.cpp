@@ -1,7 +1,5 @@
 #include "substructure_server/joiner.hpp"
 
-#include <thread>
-
 #include <spdlog/spdlog.h>
 
 #include "transport/tls/diagnosis.hpp"
@@ -11,7 +9,6 @@ namespace {
 
 /// Finding out why a handshake failed takes another, so it is not done at every attempt.
 constexpr std::chrono::seconds diagnosis_interval{10};
-constexpr std::chrono::milliseconds backoff_slice{5};
 
 }  // namespace
 
@@ -28,7 +25,7 @@ Joiner::Joiner(const ServerOptions& options)
 CallPtr Joiner::next(bool may_wait) {
   if (!idle_ && backoff_.is_due()) dial_again();
   if (!idle_) {
-    if (may_wait) std::this_thread::sleep_for(backoff_slice);
+    if (may_wait) Backoff::doze();
     return nullptr;
   }
   Stream& stream = idle_->stream();

@@ -47,7 +47,7 @@ struct TcpConnection::Socket {
   asio::io_context context{1};
   tcp::socket socket{context};
   std::string peer;
-  SpinBudget spin;
+  SpinBudget budget;
   bool owes_acknowledgement = false;  // Whatever is sent carries it along.
 
   void check(const asio::error_code& error) const {
@@ -122,11 +122,8 @@ std::size_t TcpConnection::read_some(std::span<char> bytes, double seconds) {
   // Only now can the peer be holding a message back. Until now a reply might have done instead.
   socket_->acknowledge();
   const Clock::time_point start = Clock::now();
-  if (Seconds(seconds) > SpinBudget::longest_spin && socket_->spin.allows_spinning(start)) {
-    while (count == 0 && Clock::now() - start < SpinBudget::longest_spin) {
-      count = socket_->read_now(bytes);
-    }
-    socket_->spin.record(start, Clock::now());
+  if (Seconds(seconds) > SpinBudget::longest_spin) {
+    socket_->budget.spin([&] { return (count = socket_->read_now(bytes)) > 0; });
   }
   const double left = std::max(seconds - Seconds(Clock::now() - start).count(), 0.0);
   if (count == 0 && becomes_ready(socket_->socket.native_handle(), POLLIN, left)) {

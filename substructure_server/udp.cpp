@@ -2,7 +2,6 @@
 
 #include <asio/io_context.hpp>
 #include <asio/ip/udp.hpp>
-#include <sched.h>
 
 #include "core/error.hpp"
 #include "core/real_time.hpp"
@@ -17,16 +16,8 @@ struct UdpSocket::Port {
   udp::socket socket{context};
   udp::endpoint peer;
   std::string name;
-  SpinBudget spin;
+  SpinBudget budget;
   std::array<char, 1 << 16> buffer;
-
-  /// A real-time target answers sooner than this thread could go to sleep and be woken.
-  void spin_briefly() {
-    const Instant start = now();
-    if (!spin.allows_spinning(start)) return;
-    while (socket.available() == 0 && now() - start < SpinBudget::longest_spin) sched_yield();
-    spin.record(start, now());
-  }
 
   void check(const asio::error_code& error) const {
     if (error)
@@ -63,7 +54,8 @@ void UdpSocket::send(std::span<const char> datagram) {
 }
 
 std::optional<std::span<const char>> UdpSocket::receive(double seconds) {
-  port_->spin_briefly();
+  // A real-time target answers sooner than this thread could go to sleep and be woken.
+  port_->budget.spin([&] { return port_->socket.available() > 0; });
   asio::error_code error;
   std::size_t size = 0;
   port_->socket.async_receive_from(asio::buffer(port_->buffer), port_->peer,

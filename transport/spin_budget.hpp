@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
 namespace seam {
 
@@ -17,6 +18,25 @@ class SpinBudget {
   using Clock = std::chrono::steady_clock;
 
   static constexpr std::chrono::microseconds longest_spin{150};
+
+  /// Calls `poll` until it returns true, or for `longest_spin`; or, in debt, not at all. Returns
+  /// whether it has returned true.
+  template <typename Poll>
+  bool spin(Poll poll) {
+    const Clock::time_point start = Clock::now();
+    if (!allows_spinning(start)) return false;
+    if (poll()) return true;
+    while (true) {
+      // The peer may be waiting for this very core.
+      std::this_thread::yield();
+      const bool found = poll();
+      const Clock::time_point now = Clock::now();
+      if (found || now - start >= longest_spin) {
+        record(start, now);
+        return found;
+      }
+    }
+  }
 
   bool allows_spinning(Clock::time_point now) const { return now >= resume_; }
 

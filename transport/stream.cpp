@@ -8,7 +8,6 @@
 #include <grpc/byte_buffer_reader.h>
 #include <grpc/grpc.h>
 #include <grpc/support/log.h>
-#include <sched.h>
 #include <spdlog/spdlog.h>
 
 #include "transport/messages.hpp"
@@ -16,8 +15,6 @@
 
 namespace seam {
 namespace {
-
-using Clock = SpinBudget::Clock;
 
 template <typename Deadline>
 bool end_next_operation(grpc::CompletionQueue& queue, const Deadline& deadline) {
@@ -32,24 +29,6 @@ bool end_next_operation(grpc::CompletionQueue& queue, const Deadline& deadline) 
 
 bool poll(grpc::CompletionQueue& queue) {
   return end_next_operation(queue, gpr_inf_past(GPR_CLOCK_MONOTONIC));
-}
-
-bool spin(grpc::CompletionQueue& queue) {
-  // One for all of a thread's links, since they share its core.
-  thread_local SpinBudget budget;
-  const Clock::time_point start = Clock::now();
-  if (!budget.allows_spinning(start)) return false;
-  if (poll(queue)) return true;
-  while (true) {
-    // The peer may be waiting for this very core.
-    sched_yield();
-    const bool found = poll(queue);
-    const Clock::time_point now = Clock::now();
-    if (found || now - start >= SpinBudget::longest_spin) {
-      budget.record(start, now);
-      return found;
-    }
-  }
 }
 
 /// Two bytes on the wire make a whole Trial in memory, so a long message is counted before it is
@@ -108,7 +87,9 @@ Stream::~Stream() {
 }
 
 void Stream::wait() {
-  if (spin(queue_)) return;
+  // One for all of a thread's links, since they share its core.
+  thread_local SpinBudget budget;
+  if (budget.spin([&] { return poll(queue_); })) return;
   end_next_operation(queue_, gpr_time_from_millis(wait_slice.count(), GPR_TIMESPAN));
 }
 

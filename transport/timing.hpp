@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
 #include <utility>
 
 namespace seam {
@@ -33,6 +34,9 @@ class Stopwatch {
 class Backoff {
  public:
   static constexpr std::chrono::seconds longest{1};
+
+  /// Sleeps briefly, for a caller that has other things to look at.
+  static void doze() { std::this_thread::sleep_for(std::chrono::milliseconds(5)); }
 
   bool is_due() const { return Clock::now() >= due_; }
   void note_failure() {
