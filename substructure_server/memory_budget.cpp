@@ -40,6 +40,7 @@ MemoryBudget::MemoryBudget(std::size_t most_for_one)
 void MemoryLease::take(std::size_t bytes) {
   if (held_ + bytes > budget_.for_one) {
     throw LimitReached(
+        LimitReached::own_size,
         "It would need about {} MiB, and the node allows a run {} MiB. Put fewer substructures or "
         "a shorter history on it, or ask its owner to raise --max-memory.",
         ((held_ + bytes) >> 20) + 1, budget_.for_one >> 20);
@@ -47,7 +48,8 @@ void MemoryLease::take(std::size_t bytes) {
   while ((budget_.taken += bytes) > budget_.for_all) {
     budget_.taken -= bytes;
     if (make_room_()) continue;
-    throw LimitReached("Other runs hold most of the node's {} MiB. Try again when they have ended.",
+    throw LimitReached(LimitReached::other_runs,
+                       "Other runs hold most of the node's {} MiB. Try again when they have ended.",
                        budget_.for_all >> 20);
   }
   held_ += bytes;

@@ -10,9 +10,13 @@ namespace seam {
 
 /// A limit of the node's that a run would pass, as whole sentences. It ends the run's call.
 struct LimitReached : Error {
+  enum Cause { other_runs, own_size };
+
   template <typename... Values>
-  explicit LimitReached(fmt::format_string<Values...> message, Values&&... values)
-      : Error(ErrorKind::connection, message, std::forward<Values>(values)...) {}
+  LimitReached(Cause why, fmt::format_string<Values...> message, Values&&... values)
+      : Error(ErrorKind::connection, message, std::forward<Values>(values)...), cause(why) {}
+
+  Cause cause;
 };
 
 /// The memory that a node's runs may hold, in bytes.

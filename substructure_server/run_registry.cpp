@@ -7,12 +7,14 @@ namespace seam {
 RunRegistry::Seat RunRegistry::seat(const tls::Names& owner, const v1::Open& open) {
   const std::scoped_lock lock(mutex_);
   if (seats_.size() >= limits_.runs) {
-    throw LimitReached("It already serves {} runs. Its owner can raise --max-runs.", limits_.runs);
+    throw LimitReached(LimitReached::other_runs,
+                       "It already serves {} runs. Its owner can raise --max-runs.", limits_.runs);
   }
   const std::size_t own =
       std::ranges::count_if(seats_, [&](const RunSeat* seat) { return seat->owner == owner; });
   if (!owner.empty() && own >= limits_.runs_each) {
     throw LimitReached(
+        LimitReached::other_runs,
         "It already serves {} runs of this coordinator. Its owner can raise --max-runs-each.", own);
   }
   Seat seat(new RunSeat{owner, open.run_id(), open.process(), open.serial()},
@@ -20,6 +22,7 @@ RunRegistry::Seat RunRegistry::seat(const tls::Names& owner, const v1::Open& ope
               const std::unique_ptr<RunSeat> last_owner(left);
               const std::scoped_lock leaving(mutex_);
               seats_.remove(left);
+              has_departure_ = true;
               changed_.notify_all();
             });
   seats_.push_back(seat.get());
@@ -83,6 +86,11 @@ bool RunRegistry::await_evicted(const tls::Names& owner) {
 void RunRegistry::await_news(const RunSeat& seat) {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, wait_slice, [&] { return seat.has_new_call || seat.is_evicted; });
+}
+
+bool RunRegistry::await_departure(std::chrono::milliseconds time) {
+  std::unique_lock lock(mutex_);
+  return changed_.wait_for(lock, time, [&] { return std::exchange(has_departure_, false); });
 }
 
 }  // namespace seam

@@ -9,6 +9,7 @@
 #include "substructure_server/server.hpp"
 #include "transport/call.hpp"
 #include "transport/messages.hpp"
+#include "transport/refusal_log.hpp"
 
 namespace seam {
 
@@ -46,6 +47,7 @@ class RunRegistry {
 
   const ServerLimits& limits() const { return limits_; }
   MemoryBudget& memory() { return memory_; }
+  RefusalLog& refusals() { return refusals_; }
 
   /// Throws LimitReached if the node, or this coordinator, has all the runs that it may.
   Seat seat(const tls::Names& owner, const v1::Open& open);
@@ -62,15 +64,19 @@ class RunRegistry {
   bool await_evicted(const tls::Names& owner);
   /// For a parked run's thread: waits for `wait_slice` at most, until it has a call or is evicted.
   void await_news(const RunSeat& seat);
+  /// Waits for `time` at most, until a run has ended since the last call. Returns whether one has.
+  bool await_departure(std::chrono::milliseconds time);
 
  private:
   RunSeat* find(const tls::Names& owner, const Filter& filter) const;
 
   ServerLimits limits_;
   MemoryBudget memory_;
+  RefusalLog refusals_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::list<RunSeat*> seats_;  ///< The oldest first.
+  bool has_departure_ = false;
 };
 
 }  // namespace seam

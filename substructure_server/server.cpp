@@ -2,8 +2,6 @@
 
 #include <list>
 
-#include <spdlog/spdlog.h>
-
 #include "substructure_server/joiner.hpp"
 #include "substructure_server/session.hpp"
 #include "transport/listening.hpp"
@@ -12,8 +10,10 @@
 namespace seam {
 namespace {
 
-/// How often new calls are looked for while a run has the sockets.
-constexpr std::chrono::milliseconds look_interval{4};
+/// The pauses between looks for new calls, while a run has the sockets. A call is likeliest just
+/// after another has come or a run has ended. Later, each look only takes time from the runs.
+constexpr std::chrono::milliseconds first_pause{1};
+constexpr std::chrono::milliseconds longest_pause = wait_slice;
 
 }  // namespace
 
@@ -43,8 +43,13 @@ class NodeServer::Door {
     sessions_.remove_if([](const Session& session) { return session.has_ended(); });
     // gRPC lets one thread at a time wait on the sockets, and that should be a run's own.
     const bool may_wait = std::ranges::none_of(sessions_, &Session::has_call);
-    if (CallPtr call = arrivals_->next(may_wait)) return admit(std::move(call));
-    if (!may_wait) std::this_thread::sleep_for(look_interval);
+    if (CallPtr call = arrivals_->next(may_wait)) {
+      pause_ = first_pause;
+      admit(std::move(call));
+    } else if (!may_wait) {
+      pause_ =
+          registry_.await_departure(pause_) ? first_pause : std::min(2 * pause_, longest_pause);
+    }
   }
 
  private:
@@ -52,9 +57,8 @@ class NodeServer::Door {
     tls::Names names = tls::peer_names(call->security());
     if (options_.bundle && !tls::carries(names, options_.admitted)) {
       const std::string quoted = tls::quote(names);
-      if (std::exchange(last_refused_, names) != names) {
-        spdlog::warn("Refused the coordinator {}, which no --admit names.", quoted);
-      }
+      registry_.refusals().note(
+          fmt::format("Refused the coordinator {}, which no --admit names.", quoted));
       return call->finish(
           {grpc::PERMISSION_DENIED,
            fmt::format("It does not admit the coordinator {}. Its owner can add that name with "
@@ -74,7 +78,7 @@ class NodeServer::Door {
 
   SubstructureFactory factory_;
   ServerOptions options_;
-  std::optional<tls::Names> last_refused_;
+  std::chrono::milliseconds pause_ = first_pause;
   std::unique_ptr<Arrivals> arrivals_;
   RunRegistry registry_;
   std::list<Session> sessions_;

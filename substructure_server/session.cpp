@@ -54,8 +54,9 @@ grpc::Status Session::converse() {
     spdlog::warn("{}", message);
     return {grpc::INVALID_ARGUMENT, message};
   } catch (const LimitReached& limit) {
-    spdlog::warn("Refused a run. {}", limit.what());
-    return {grpc::RESOURCE_EXHAUSTED, limit.what()};
+    registry_.refusals().note(fmt::format("Refused a run. {}", limit.what()));
+    const bool is_too_large = limit.cause == LimitReached::own_size;
+    return {is_too_large ? grpc::OUT_OF_RANGE : grpc::RESOURCE_EXHAUSTED, limit.what()};
   } catch (const std::exception& error) {
     return {grpc::ABORTED, error.what()};
   }

@@ -1,17 +1,14 @@
 // The part of NodeLink that gets a call, and decides what the end or the silence of one means.
 
-#include <thread>
-
 #include <spdlog/spdlog.h>
 
 #include "core/holding.hpp"
 #include "core/interrupt.hpp"
 #include "transport/link.hpp"
+#include "transport/node_is_full.hpp"
 
 namespace seam {
 namespace {
-
-constexpr std::chrono::milliseconds backoff_slice{5};
 
 /// The codes that gRPC gives for a connection or a stream that broke. A node chooses others.
 bool is_drop(const grpc::Status& status) {
@@ -53,6 +50,10 @@ void NodeLink::take_ending(const grpc::Status& status) {
     fail(route_->explain(name(), status));
   }
   const std::string cause = explain_ending(status);
+  if (!is_open_ && status.error_code() == grpc::RESOURCE_EXHAUSTED) {
+    cut();
+    throw NodeIsFull("{}", cause);
+  }
   // Before the run is open nothing can be lost, and `open` is simply sent again.
   const bool may_open_again = is_unavailable && (terms_.reconnect > 0.0 || terms_.join > 0.0);
   if (is_open_ ? is_drop(status) && may_reconnect() : may_open_again) return drop(cause, false);
@@ -101,7 +102,7 @@ void NodeLink::connect(Patience patience) {
   for (Stopwatch waited; !call_;) {
     if (outage_) bear_outage(patience, waited.seconds());
     if (outage_ && !outage_->backoff.is_due()) {
-      std::this_thread::sleep_for(backoff_slice);
+      Backoff::doze();
     } else if (is_open_) {
       if (try_rejoin(patience, waited)) return;
     } else if (call_ = route_->try_call(); !call_) {

@@ -5,6 +5,7 @@
 
 #include "core/interrupt.hpp"
 #include "transport/link.hpp"
+#include "transport/node_is_full.hpp"
 #include "transport/remote_node.hpp"
 
 namespace seam {
@@ -57,6 +58,8 @@ void for_each_node(std::vector<Node>& nodes, Action action) {
   for (Node& node : nodes) {
     try {
       action(node);
+    } catch (const NodeIsFull& full) {
+      throw NodeIsFull("Node '{}': {}", node.name, full.what());
     } catch (const Error& error) {
       throw Error(error.kind(), "Node '{}': {}", node.name, error.what());
     }

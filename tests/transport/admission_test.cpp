@@ -7,6 +7,7 @@
 #include "tests/transport/doubles.hpp"
 #include "tests/transport/wire.hpp"
 #include "transport/dialling.hpp"
+#include "transport/node_is_full.hpp"
 #include "transport/tls/authority.hpp"
 
 namespace seam::testing {
@@ -191,6 +192,19 @@ TEST_F(Admission, ARunThatWouldOutgrowItsMemoryIsRefusedBeforeItDoes) {
   const std::string open = "number: 1 open { protocol_version: 1 deadline: 60 substructures: ";
   EXPECT_THAT(call("ours").say(open + "1000 }"), HasSubstr("allows a run 200 MiB"));
   EXPECT_THAT(call("ours").say(open + "20 }"), HasSubstr("opened"));
+}
+
+TEST(Limits, OnlyARunThatOthersKeepOutIsWorthAnotherAttempt) {
+  const RatchetNode node(
+      1, {.address = "127.0.0.1:0", .limits = {.runs = 1, .memory_bytes = 1 << 20}});
+  try {
+    open_at(node.server.address(), /*count=*/60'000);
+    ADD_FAILURE() << "It was not refused.";
+  } catch (const Error& error) {
+    EXPECT_EQ(dynamic_cast<const NodeIsFull*>(&error), nullptr) << error.what();
+  }
+  const auto first = node.start();
+  EXPECT_THROW(open_at(node.server.address()), NodeIsFull);
 }
 
 TEST(Limits, ACommandThatIsTooLargeIsNamedAndNotSent) {

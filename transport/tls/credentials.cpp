@@ -1,14 +1,11 @@
 #include "transport/tls/credentials.hpp"
 
-#include <chrono>
-#include <map>
-#include <mutex>
-
+#include <fmt/core.h>
 #include <grpcpp/security/auth_context.h>
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/security/server_credentials.h>
-#include <spdlog/spdlog.h>
 
+#include "transport/refusal_log.hpp"
 #include "transport/tls/verification.hpp"
 
 namespace seam::tls {
@@ -58,26 +55,6 @@ class Judge final : public api::ExternalCertificateVerifier {
   Rule rule_;
 };
 
-/// Keeps a caller that tries again and again from filling the log.
-class RefusalLog {
- public:
-  void note(const std::string& reason) {
-    using namespace std::chrono_literals;
-    const std::scoped_lock lock(mutex_);
-    const auto now = std::chrono::steady_clock::now();
-    std::erase_if(recent_, [&](const auto& entry) { return now - entry.second > 1min; });
-    if (recent_.size() < most_lines_a_minute && recent_.emplace(reason, now).second) {
-      spdlog::warn("Refused a caller. {}", reason);
-    }
-  }
-
- private:
-  static constexpr std::size_t most_lines_a_minute = 20;
-
-  std::mutex mutex_;
-  std::map<std::string, std::chrono::steady_clock::time_point> recent_;
-};
-
 std::string fault_of_caller(const Certificates& chain, const Bundle& bundle) {
   if (chain.empty()) return "It showed no certificate, and needs a bundle of its own (--certs).";
   const std::string fault = verify(chain, bundle.contents(), Use::dialling).fault;
@@ -119,7 +96,7 @@ std::shared_ptr<grpc::ServerCredentials> listening_credentials(const Bundle& bun
   options.set_cert_request_type(GRPC_SSL_REQUEST_CLIENT_CERTIFICATE_BUT_DONT_VERIFY);
   demand(options, [bundle, log = std::make_shared<RefusalLog>()](const Certificates& chain) {
     std::string fault = fault_of_caller(chain, bundle);
-    if (!fault.empty()) log->note(fault);
+    if (!fault.empty()) log->note("Refused a caller. " + fault);
     return fault;
   });
   return api::TlsServerCredentials(options);
