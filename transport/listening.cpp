@@ -1,5 +1,6 @@
 #include "transport/listening.hpp"
 
+#include <future>
 #include <limits>
 #include <thread>
 
@@ -19,6 +20,7 @@ namespace {
 /// Health and reflection take a thread for each call.
 constexpr int most_service_threads = 16;
 constexpr int handshake_milliseconds = 20'000;
+constexpr std::chrono::seconds closing_time{2};
 
 /// gRPC's own health service keeps threads waiting on every socket. They would then receive each
 /// trial and have to hand it to its run, which doubles the round trip.
@@ -127,6 +129,19 @@ struct CallListener::Server {
     return std::exchange(awaited, std::make_unique<AcceptedCall>(service, *arrivals));
   }
 
+  void shut_down() {
+    // A call that has arrived but was never taken would keep the server from shutting down.
+    const std::jthread stopper([this] {
+      server->Shutdown(gpr_inf_past(GPR_CLOCK_MONOTONIC));
+      arrivals->Shutdown();
+    });
+    void* tag = nullptr;
+    bool ok = false;
+    while (arrivals->Next(&tag, &ok)) {
+      if (ok) const CallPtr untaken(awaited.release());
+    }
+  }
+
   StreamService service;
   Health health;
   std::unique_ptr<grpc::ServerCompletionQueue> arrivals;
@@ -164,17 +179,17 @@ CallListener::CallListener(const Options& options) {
   server_->await_call();
 }
 
+// gRPC's server does not shut down while a socket is full, which lasts for as long as the peer is
+// suspended. Its port is closed by then, so the rest is left to a thread of its own.
 CallListener::~CallListener() {
-  // A call that has arrived but was never taken would keep the server from shutting down.
-  const std::jthread stopper([this] {
-    server_->server->Shutdown(gpr_inf_past(GPR_CLOCK_MONOTONIC));
-    server_->arrivals->Shutdown();
+  std::promise<void> done;
+  const std::future<void> is_done = done.get_future();
+  std::thread closer([server = std::move(server_), done = std::move(done)]() mutable {
+    server->shut_down();
+    server.reset();
+    done.set_value();
   });
-  void* tag = nullptr;
-  bool ok = false;
-  while (server_->arrivals->Next(&tag, &ok)) {
-    if (ok) const CallPtr untaken(server_->awaited.release());
-  }
+  is_done.wait_for(closing_time) == std::future_status::ready ? closer.join() : closer.detach();
 }
 
 CallPtr CallListener::next(bool may_wait) {

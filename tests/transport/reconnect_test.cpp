@@ -168,6 +168,34 @@ TEST(SilentLink, WithItsBuffersFullHangsNeitherEnd) {
   far.relay.cut();
 }
 
+// To the node, this is a coordinator that was suspended amid a history.
+TEST(SilentLink, WithItsBuffersFullDoesNotKeepTheNodeFromShuttingDown) {
+  constexpr std::size_t dofs = 200'000;
+  FarNode far(/*joins=*/false, dofs);
+  const auto part = far.start(/*deadline=*/60.0, /*reconnect=*/0.0);
+  const Command command = command_to(1.0, dofs);
+  for (int i = 0; i < 6; ++i) {
+    part->ask(command);  // Opens gRPC's windows beyond what the sockets hold.
+    part->answer();
+  }
+  far.probe.on_trial = [&](const Command&) { far.relay.silence(); };
+  std::jthread coordinator([&] {
+    part->ask(command);
+    message_of([&] { part->answer(); }, ErrorKind::connection);
+  });
+  EXPECT_TRUE(eventually([&] { return far.probe.trials == 7; }));
+  std::this_thread::sleep_for(300ms);
+
+  std::atomic<bool> has_shut_down = false;
+  const std::jthread owner([&] {
+    far.node.reset();
+    has_shut_down = true;
+  });
+  EXPECT_TRUE(eventually([&] { return has_shut_down.load(); }));
+  EXPECT_EQ(far.probe.stops, 1);
+  far.relay.close();
+}
+
 TEST(RestartedNode, PointsToResume) {
   FarNode far(/*joins=*/false);
   const RatchetNode fresh;

@@ -51,6 +51,11 @@ class Relay {
     const std::scoped_lock lock(mutex_);
     for (Pair& pair : pairs_) pair.shut();
   }
+  /// The same, also for an end that is stuck in sending.
+  void close() {
+    const std::scoped_lock lock(mutex_);
+    pairs_.clear();
+  }
   /// Those connections carry nothing more, and neither end is told.
   void silence() {
     const std::scoped_lock lock(mutex_);
@@ -76,7 +81,7 @@ class Relay {
     ~Pair() {
       shut();
       for (std::thread& pump : pumps) pump.join();
-      for (const int end : ends) close(end);
+      for (const int end : ends) ::close(end);
     }
     void shut() const {
       for (const int end : ends) shutdown(end, SHUT_RDWR);
@@ -99,11 +104,14 @@ class Relay {
   void take_connection() {
     const int near = accept4(port_.socket, nullptr, nullptr, SOCK_CLOEXEC);
     const int far = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    // Linux would let it grow to many megabytes, which a silent link would then have to fill.
+    const int buffer_bytes = 1 << 18;
+    setsockopt(far, SOL_SOCKET, SO_RCVBUF, &buffer_bytes, sizeof buffer_bytes);
     const sockaddr_in place{AF_INET, htons(target_), {htonl(INADDR_LOOPBACK)}};
     const std::scoped_lock lock(mutex_);
     if (is_down_ || connect(far, reinterpret_cast<const sockaddr*>(&place), sizeof place) != 0) {
-      close(near);
-      close(far);
+      ::close(near);
+      ::close(far);
       return;
     }
     ++connections_;
