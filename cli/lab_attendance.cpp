@@ -19,22 +19,6 @@ live::Scene scene_of(const lab::Laboratory& laboratory) {
   return scene;
 }
 
-/// Those that are set, with their units.
-std::string limits_of(const lab::Actuator& actuator) {
-  const lab::Limits& limits = actuator.limits;
-  const std::string length = actuator.displacement_unit();
-  std::string text = fmt::format("Stroke {:g} to {:g} {}, force {:g} to {:g} {}",
-                                 limits.stroke.least, limits.stroke.most, length,
-                                 limits.force.least, limits.force.most, actuator.force_unit());
-  const auto add = [&](const char* name, double most, const std::string& unit) {
-    if (most != lab::unlimited) text += fmt::format(", {} {:g} {}", name, most, unit);
-  };
-  add("increment", limits.increment, length);
-  add("velocity", limits.velocity, length + "/s");
-  add("tracking", limits.tracking, length);
-  return text;
-}
-
 std::vector<std::pair<std::string, std::string>> facts_of(const Status& status) {
   std::vector<std::pair<std::string, std::string>> facts;
   for (std::size_t i = 0; i < status.channels.actuators.size(); ++i) {
@@ -45,7 +29,7 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Status& status) 
                            : fmt::format("{:.5f} {}, {:.1f} {}", status.reading.displacement[i],
                                          actuator.displacement_unit(), status.reading.force[i],
                                          actuator.force_unit()));
-    facts.emplace_back("", limits_of(actuator));
+    facts.emplace_back("", describe_limits(actuator));
   }
   return facts;
 }

@@ -11,11 +11,19 @@ void calibrate(Channels::Into into, double factor, double& value) {
 
 }  // namespace
 
-std::string describe(const Limits& limits) {
-  return fmt::format(
-      "stroke {:g} to {:g}, force {:g} to {:g}, increment {:g}, velocity {:g}, tracking {:g}",
-      limits.stroke.least, limits.stroke.most, limits.force.least, limits.force.most,
-      limits.increment, limits.velocity, limits.tracking);
+std::string describe_limits(const Actuator& actuator) {
+  const Limits& limits = actuator.limits;
+  const std::string length = actuator.displacement_unit();
+  std::string text = fmt::format("Stroke {:g} to {:g} {}, force {:g} to {:g} {}",
+                                 limits.stroke.least, limits.stroke.most, length,
+                                 limits.force.least, limits.force.most, actuator.force_unit());
+  const auto add = [&](const char* name, double most, const std::string& unit) {
+    if (most != unlimited) text += fmt::format(", {} {:g} {}", name, most, unit);
+  };
+  add("increment", limits.increment, length);
+  add("velocity", limits.velocity, length + "/s");
+  add("tracking", limits.tracking, length);
+  return text;
 }
 
 void Channels::convert(Into into, Target& target) const {

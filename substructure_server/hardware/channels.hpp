@@ -32,9 +32,6 @@ struct Limits {
   double tracking = unlimited;  ///< Between where it should be and where it is measured.
 };
 
-/// For people to read.
-std::string describe(const Limits& limits);
-
 struct Actuator {
   std::string name;
   bool is_rotary = false;
@@ -57,8 +54,14 @@ struct Actuator {
 
   const char* displacement_unit() const { return is_rotary ? "rad" : "m"; }
   const char* force_unit() const { return is_rotary ? "N*m" : "N"; }
+  const char* command_unit() const { return controls_force ? force_unit() : displacement_unit(); }
+  /// It had settled within its tolerance, and may have crept since. Beyond this it was moved.
+  double creep() const { return 3.0 * tolerance; }
   double command_factor() const { return controls_force ? force_factor : displacement_factor; }
 };
+
+/// Those that are set, with their units, for people to read.
+std::string describe_limits(const Actuator& actuator);
 
 /// A named input or output that the controller carries.
 struct SignalChannel {

@@ -42,6 +42,10 @@ void Guard::connect() {
   controller_.reset();
   controller_ = connect_();
   read();
+  take_place();
+}
+
+void Guard::take_place() {
   for (std::size_t i = 0; i < command_.actuators.size(); ++i) {
     command_.actuators[i] = channels_.controlled(reading_, i);
   }

@@ -23,9 +23,10 @@ class Guard {
   Limits& limits(std::size_t actuator) { return channels_.actuators[actuator].limits; }
 
   bool is_connected() const { return controller_ != nullptr; }
-  /// Connects, and takes the rig's present place for the last command. Checks only for NaN.
+  /// Connects, reads and calls `take_place`. Checks only for NaN.
   void connect();
-  void disconnect() { controller_.reset(); }
+  /// Takes the latest reading for the last command, so that the next move sets out from there.
+  void take_place();
 
   /// The last command, and the latest reading, in SI.
   const Target& command() const { return command_; }

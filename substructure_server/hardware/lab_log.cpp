@@ -19,9 +19,7 @@ std::string header(const std::string& name, std::string_view quantity, std::stri
 std::vector<std::string> headers_of(const Channels& channels) {
   std::vector<std::string> headers = {"time_s", "step", "moved"};
   for (const Actuator& actuator : channels.actuators) {
-    headers.push_back(
-        header(actuator.name, "command",
-               actuator.controls_force ? actuator.force_unit() : actuator.displacement_unit()));
+    headers.push_back(header(actuator.name, "command", actuator.command_unit()));
   }
   for (const SignalChannel& input : channels.inputs)
     headers.push_back(header(input.name, "command", input.unit));

@@ -78,8 +78,11 @@ void Laboratory::show_nearness(const Vector& nearness) {
     greatest[i] = std::max(greatest[i], nearness[i]);
 }
 
+/// With `mutex_` held. Whether a run has moved the rig, and may go on.
+bool Laboratory::run_waits() const { return run_ && run_->has_moved && run_->failure.empty(); }
+
+/// With `mutex_` held.
 void Laboratory::trip(const std::string& reason, bool can_brake) {
-  const std::lock_guard lock(mutex_);
   if (status_.state == State::holding) return;
   status_.state = State::holding;
   status_.reason = reason;
@@ -106,7 +109,10 @@ void Laboratory::drive_rig(Action action) {
     std::rethrow_exception(abandoned.cause);
   } catch (const std::exception& error) {
     rig_->halt();
-    trip(error.what(), rig_->servo().guard().is_connected());
+    {
+      const std::lock_guard lock(mutex_);
+      trip(error.what(), rig_->servo().guard().is_connected());
+    }
     publish();
     throw;
   }
@@ -166,7 +172,7 @@ void Laboratory::arm() {
   }
   holds_seen_ = holds_;
   try {
-    rig_->make_ready();
+    rig_->make_ready(/*is_amid_run=*/false);
   } catch (const Abandoned& abandoned) {
     std::rethrow_exception(abandoned.cause);
   }
@@ -178,8 +184,12 @@ void Laboratory::arm() {
 }
 
 void Laboratory::hold() {
-  trip("The operator has stopped the rig.", /*can_brake=*/true);
-  ++holds_;
+  {
+    // Both at once, or a release between them would undo this hold.
+    const std::lock_guard lock(mutex_);
+    trip("The operator has stopped the rig.", /*can_brake=*/true);
+    ++holds_;
+  }
   const std::lock_guard rig_lock(rig_mutex_);
   if (!rig_) return;
   rig_->halt();
@@ -187,15 +197,19 @@ void Laboratory::hold() {
 }
 
 void Laboratory::release() {
-  if (status().state != State::holding) throw Error(ErrorKind::input, "The rig is not holding.");
+  std::unique_lock lock(mutex_);
+  if (status_.state != State::holding) throw Error(ErrorKind::input, "The rig is not holding.");
+  // A hold that comes while this waits for the rig is the later word.
+  const std::uint64_t holds_when_asked = holds_;
+  const bool is_amid_run = run_waits();
+  lock.unlock();
   const std::lock_guard rig_lock(rig_mutex_);
-  holds_seen_ = holds_;
-  if (rig_) drive_rig([&] { rig_->make_ready(); });
-  const std::lock_guard lock(mutex_);
+  holds_seen_ = holds_when_asked;
+  if (rig_) drive_rig([&] { rig_->make_ready(is_amid_run); });
+  lock.lock();
   if (holds_ != holds_seen_) return;
-  const bool run_waits = run_ && run_->has_moved && run_->failure.empty();
-  status_.state = run_waits ? State::armed : State::disarmed;
-  if (run_waits)
+  status_.state = run_waits() ? State::armed : State::disarmed;
+  if (run_waits())
     run_->warn(fmt::format("The rig held, and was released. {}", status_.reason), status_.step);
   status_.reason.clear();
   note("Released.");
@@ -257,7 +271,7 @@ void Laboratory::change_limits(std::size_t actuator, const Limits& limits) {
   const std::lock_guard lock(mutex_);
   Actuator& changed = status_.channels.actuators[actuator];
   changed.limits = limits;
-  note(fmt::format("The limits of '{}' are now: {}.", changed.name, describe(limits)));
+  note(fmt::format("The limits of '{}' have changed. {}.", changed.name, describe_limits(changed)));
 }
 
 Laboratory::Status Laboratory::status() const {

@@ -112,6 +112,7 @@ class Laboratory {
   void close_record(bool was_cut_off);
   void tell_of_cut_off_run();
   void take_up(const RunRecord& record, bool repeats_last);
+  bool run_waits() const;
   void trip(const std::string& reason, bool can_brake);
   void open_log();
   void note(const std::string& event);

@@ -102,8 +102,6 @@ void Laboratory::resume_run(std::uint64_t answered) {
   try {
     take_up(*ledger_.last(), answered < ledger_.last()->commands);
   } catch (const Error& error) {
-    // The last command no longer says where the rig is, so no later ramp may set out from it.
-    rig_->servo().guard().disconnect();
     const std::lock_guard lock(mutex_);
     if (status_.state == State::armed) status_.state = State::disarmed;
     note(fmt::format("It cannot go on. {}", error.what()));

@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* help = R"(The operator's commands:
   arm       lets the next run move the rig
-  hold      stops the rig where it is
+  hold      stops the rig where it is; so does stop
   release   goes on after a hold or a trip
   end       fails the run; the rig holds
   zero      returns slowly to where the rig was first armed
@@ -41,7 +41,7 @@ std::string status_text(const Laboratory::Status& status) {
           fmt::format(" is at {:.6g} {}, {:.6g} {}", status.reading.displacement[i],
                       actuator.displacement_unit(), status.reading.force[i], actuator.force_unit());
     }
-    text += "; limits: " + describe(actuator.limits);
+    text += ". " + describe_limits(actuator);
   }
   return text;
 }
@@ -52,6 +52,15 @@ std::size_t read_choice(std::istream& words, const std::vector<std::string>& nam
   const std::optional<std::size_t> index = find_name(names, word);
   if (!index) throw Error(ErrorKind::input, "'{}' is unknown. {}", word, suggest_name(names, word));
   return *index;
+}
+
+/// A node file in millimetres invites a limit in millimetres, which would be no limit at all.
+void check_widening(double present, double wanted) {
+  if (wanted <= 10.0 * present * (1.0 + 1e-9)) return;
+  throw Error(ErrorKind::input,
+              "{:g} is over ten times the present limit of {:g}, which stands. Give it in m, N, "
+              "rad and s; if you did, widen it in steps.",
+              wanted, present);
 }
 
 template <typename Action>
@@ -75,13 +84,14 @@ OperatorDesk::OperatorDesk(std::shared_ptr<Laboratory> laboratory, bool has_cons
 }
 
 void OperatorDesk::obey(const std::string& line, const std::string& who) {
-  enum Word { arm, hold, release, end, zero, unload, limit, status, ask_help };
+  enum Word { arm, hold, stop, release, end, zero, unload, limit, status, ask_help };
   std::istringstream words(line);
   if ((words >> std::ws).eof()) return;
-  const auto word = static_cast<Word>(read_choice(
-      words, {"arm", "hold", "release", "end", "zero", "unload", "limit", "status", "help"}));
+  const auto word =
+      static_cast<Word>(read_choice(words, {"arm", "hold", "stop", "release", "end", "zero",
+                                            "unload", "limit", "status", "help"}));
   if (word < status) laboratory_->note_request(who, line);
-  if (is_retreating_ && word != hold && word != end && word < status) {
+  if (is_retreating_ && word != hold && word != stop && word != end && word < status) {
     throw Error(ErrorKind::input, "The rig is still on its way. Wait, or type hold.");
   }
   switch (word) {
@@ -89,6 +99,7 @@ void OperatorDesk::obey(const std::string& line, const std::string& who) {
       laboratory_->arm();
       break;
     case hold:
+    case stop:  // The coordinator's word, which someone in a hurry may type here.
       laboratory_->hold();
       break;
     case release:
@@ -125,9 +136,13 @@ void OperatorDesk::change_limit(std::istream& words) {
                 kind < 2 ? "the least and the most" : "one number above 0");
   }
   if (kind < 2) {
-    (kind == 0 ? limits.stroke : limits.force) = range;
+    Range& limit = kind == 0 ? limits.stroke : limits.force;
+    check_widening(std::max(-limit.least, limit.most), std::max(-range.least, range.most));
+    limit = range;
   } else {
-    (kind == 2 ? limits.increment : kind == 3 ? limits.velocity : limits.tracking) = range.most;
+    double& limit = kind == 2 ? limits.increment : kind == 3 ? limits.velocity : limits.tracking;
+    check_widening(limit, range.most);
+    limit = range.most;
   }
   laboratory_->change_limits(actuator, limits);
 }

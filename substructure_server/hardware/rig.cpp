@@ -17,15 +17,22 @@ Rig::Rig(const LabSettings& settings, ControllerFactory connect, StepTrigger tri
       gauges_(settings),
       trigger_(std::move(trigger)) {}
 
-void Rig::connect() {
+/// Connects if need be, and leaves a new reading that is not yet checked.
+void Rig::look() {
   Guard& guard = servo_.guard();
-  if (guard.is_connected()) return;
+  if (guard.is_connected()) {
+    servo_.skip_idle_ticks();
+    servo_.exchange(nullptr);
+    return;
+  }
   if (!datum_.home.empty() && !sent_before_failure_) sent_before_failure_ = guard.command();
   guard.connect();
 }
 
-void Rig::make_ready() {
-  connect();
+void Rig::make_ready(bool is_amid_run) {
+  look();
+  if (is_amid_run) servo_.check_unmoved();
+  servo_.follow_rig();
   const Reading reading = servo_.average_readings();
   if (!datum_.tare.empty()) return;
   datum_.home = reading.displacement;
@@ -37,6 +44,7 @@ void Rig::make_ready() {
 
 void Rig::begin_run(double step, const Vector& present) {
   const std::vector<Actuator>& actuators = settings_.channels.actuators;
+  servo_.follow_rig();
   last_target_ = servo_.guard().command();
   const bool goes_on = present == last_extensions_ && largest_magnitude(present) > 0.0;
   if (!goes_on) {
@@ -50,6 +58,7 @@ void Rig::begin_run(double step, const Vector& present) {
 
 void Rig::resume_run(double step, const RunRecord& record, bool finishes) {
   datum_ = record.datum;
+  servo_.follow_rig();
   last_target_ = servo_.guard().command();
   Vector present = finishes ? record.from : record.target.actuators;
   for (std::size_t i = 0; i < present.size(); ++i) {
@@ -112,6 +121,7 @@ const Arrival& Rig::step(const Goal& goal, const Command& command) {
     goal_.target.actuators[i] += datum_.zero(settings_.channels, i);
   }
   servo_.guard().check_step(last_target_, goal_.target);
+  servo_.check_unmoved();
 
   if (drive_ && is_drive_at_goal_ && command.time_step > 0.0) {
     const bool is_real_time = settings_.motion.mode == MotionSettings::Mode::real_time;
@@ -165,7 +175,8 @@ Remarks Rig::end_run() {
 
 template <typename Retreat>
 void Rig::retreat(Retreat retreat) {
-  connect();
+  look();
+  servo_.follow_rig();
   sent_before_failure_.reset();
   servo_.retreat_forces = servo_.guard().reading().force;
   try {

@@ -24,7 +24,8 @@ class Rig {
   Servo& servo() { return servo_; }
 
   /// Connects if need be, and checks that the rig is within its limits. The first time, it tares.
-  void make_ready();
+  /// A rig that was moved by other means is taken as it stands, or refused if `is_amid_run`.
+  void make_ready(bool is_amid_run);
   /// Until then, nothing below may be called.
   bool has_been_ready() const { return !datum_.home.empty(); }
   const Datum& datum() const { return datum_; }
@@ -53,7 +54,7 @@ class Rig {
   void unload();
 
  private:
-  void connect();
+  void look();
   void enter_run(double step, const Vector& present, std::int64_t taken);
   void ramp_and_hold();
   template <typename Retreat>

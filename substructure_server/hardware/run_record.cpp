@@ -12,10 +12,6 @@ constexpr double relaxed_share_of_peak = 0.01;
 constexpr double noise_share_of_limit = 0.001;
 constexpr double shortest_noted_hold = 1.0;
 
-const char* controlled_unit(const Actuator& actuator) {
-  return actuator.controls_force ? actuator.force_unit() : actuator.displacement_unit();
-}
-
 [[noreturn]] void refuse_unknown_run(const LabSettings& settings) {
   if (settings.controller.is_simulated()) {
     throw Error(
@@ -35,8 +31,7 @@ const char* controlled_unit(const Actuator& actuator) {
 Range places_of(const RunRecord& record, std::size_t i, const LabSettings& settings) {
   const double target = record.target.actuators[i];
   const double from = record.arrival ? target : record.from[i];
-  // It had settled within its tolerance, and may have crept since.
-  double slack = 3.0 * settings.channels.actuators[i].tolerance;
+  double slack = settings.channels.actuators[i].creep();
   // A continuous drive runs ahead, along a parabola that stays within three increments.
   if (settings.motion.mode == MotionSettings::Mode::continuous && !record.demands.empty())
     slack += 3.0 * std::max(record.demands[i].increment, std::abs(target - record.from[i]));
@@ -77,7 +72,7 @@ void check_place(const RunRecord& record, const Reading& reading, const LabSetti
                 "restarted, or the specimen was moved. If the specimen is fit to go on, bring it "
                 "back by the controller's own means, and resume again.",
                 channels.actuators[i].name, place, zero + record.target.actuators[i],
-                controlled_unit(channels.actuators[i]));
+                channels.actuators[i].command_unit());
   }
 }
 
@@ -89,7 +84,7 @@ void check_repeat(const RunRecord& record, const Target& target, const Channels&
         ErrorKind::safety,
         "The resumed run sends '{0}' to {1:.6g} {3} at a command that sent it to {2:.6g} {3} "
         "before. The set-up has changed; serve the node file as it was.",
-        actuator.name, target.actuators[i], record.target.actuators[i], controlled_unit(actuator));
+        actuator.name, target.actuators[i], record.target.actuators[i], actuator.command_unit());
   }
 }
 

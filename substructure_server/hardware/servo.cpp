@@ -27,6 +27,7 @@ bool Servo::exchange(const Target* target) {
   }
   const auto record = [&] {
     ++ticks_;
+    note_gaps(/*is_new_command=*/target != nullptr);
     if (log_) log_->tick(time, step_, target != nullptr, guard_.command(), guard_.reading());
     if (watcher) watcher(time, guard_.command(), guard_.reading());
   };
@@ -54,6 +55,44 @@ void Servo::note_demands() {
     demand.note_stroke(command);
     demand.velocity = std::max(demand.velocity, std::abs(command - previous_command_[i]) / tick());
   }
+}
+
+void Servo::note_gaps(bool is_new_command) {
+  if (is_new_command) {
+    standing_ = guard_.command().actuators;
+    least_gaps_.assign(standing_.size(), unlimited);
+  }
+  for (std::size_t i = 0; i < standing_.size(); ++i) {
+    const double gap = std::abs(channels().controlled(guard_.reading(), i) - standing_[i]);
+    least_gaps_[i] = std::min(least_gaps_[i], gap);
+  }
+}
+
+std::optional<std::size_t> Servo::find_moved(const Reading& reading) const {
+  for (std::size_t i = 0; i < standing_.size(); ++i) {
+    const double gap = std::abs(channels().controlled(reading, i) - standing_[i]);
+    if (gap > least_gaps_[i] + channels().actuators[i].creep()) return i;
+  }
+  return std::nullopt;
+}
+
+void Servo::check_unmoved() {
+  if (!find_moved(guard_.reading())) return;
+  const Reading mean = average_readings();
+  const std::optional<std::size_t> index = find_moved(mean);
+  if (!index) return;
+  const Actuator& actuator = channels().actuators[*index];
+  throw Error(ErrorKind::safety,
+              "'{0}' has moved to {1:.6g} {3}, away from its last command of {2:.6g} {3}. If the "
+              "specimen is fit to go on, bring it back by the controller's own means.",
+              actuator.name, channels().controlled(mean, *index), standing_[*index],
+              actuator.command_unit());
+}
+
+void Servo::follow_rig() {
+  if (standing_ == guard_.command().actuators && !find_moved(guard_.reading())) return;
+  guard_.take_place();
+  note_gaps(/*is_new_command=*/true);
 }
 
 void Servo::step_to(const Target* target) {
@@ -134,8 +173,7 @@ Reading Servo::settle() {
                 "After {:g} s, '{}' is still {:.4g} {} from its target; its tolerance is {:.4g}.",
                 longest, actuator.name,
                 channels().controlled(mean, *index) - guard_.command().actuators[*index],
-                actuator.controls_force ? actuator.force_unit() : actuator.displacement_unit(),
-                actuator.tolerance);
+                actuator.command_unit(), actuator.tolerance);
   }
 }
 

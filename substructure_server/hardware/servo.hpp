@@ -55,6 +55,13 @@ class Servo {
   /// One slow tick, and the check of its reading.
   void step_to(const Target* target);
 
+  // A rig can be moved from its controller's own panel, or sag without pressure. A move that set
+  // out from the last command would then jump back there, at a speed that the guard cannot see.
+  /// Throws Error (safety) if that has happened, by the latest reading and then by a mean.
+  void check_unmoved();
+  /// If it has, or the connection is new, the next move sets out from the latest reading.
+  void follow_rig();
+
   /// The greatest change of an actuator's command in one slow tick.
   double slow_stride(std::size_t actuator) const;
   /// What each actuator has been asked for and has carried, since this was last cleared.
@@ -64,11 +71,15 @@ class Servo {
 
  private:
   void note_demands();
+  void note_gaps(bool is_new_command);
+  std::optional<std::size_t> find_moved(const Reading& reading) const;
 
   const LabSettings& settings_;
   Guard guard_;
   LabLog* log_;
   Vector previous_command_;
+  Vector standing_;    // The last command, which a new connection does not change.
+  Vector least_gaps_;  // The nearest that each actuator has come to it; one that stalls stays off.
   Instant started_ = now();
   Instant epoch_ = started_;
   std::optional<Instant> woken_;

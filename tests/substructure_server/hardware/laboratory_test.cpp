@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "core/files/table.hpp"
+#include "substructure_server/hardware/operator_desk.hpp"
 #include "tests/substructure_server/hardware/fake_rig.hpp"
 
 namespace seam::testing {
@@ -94,6 +95,91 @@ TEST_F(Lab, StartsFromWhereTheSpecimenIsAndRampsAtItsSpeed) {
   EXPECT_DOUBLE_EQ(last, 0.04);
 }
 
+TEST_F(Lab, ARigThatWasJoggedBetweenRunsIsArmedAsItStands) {
+  for (const std::string tracking : {"", ", tracking = 0.002"}) {
+    rig.position = 0.0;
+    open(lab_settings(one_actuator(tracking)));
+    step_to(*node, {0.03});
+    node->stop();
+    rig.position = 0.0;  // From the controller's own panel.
+    rig.moves.clear();
+    laboratory->arm();
+    begin_run();
+    step_to(*node, {0.001});
+    for (const lab::Target& move : rig.moves) ASSERT_LE(move.actuators[0], 0.001);
+    EXPECT_EQ(rig.position, 0.001);
+  }
+}
+
+TEST_F(Lab, ARunWhoseRigWasJoggedGoesOnOnlyOnceItIsBack) {
+  for (const bool loses_link : {false, true}) {
+    rig.position = 0.0;
+    open(lab_settings(one_actuator()));
+    step_to(*node, {0.03});
+    bool is_down = loses_link;
+    rig.before_move = [&] {
+      if (std::exchange(is_down, false)) throw Error(ErrorKind::connection, "It is gone.");
+    };
+    if (!loses_link) laboratory->hold();
+    rig.moves.clear();
+    on_hold = [&](std::string_view) {
+      rig.position = 0.01;
+      EXPECT_THAT(message_of([&] { laboratory->release(); }, ErrorKind::safety),
+                  HasSubstr("'ram' has moved to 0.01 m, away from its last command of 0.03"));
+      rig.position = 0.03;
+      laboratory->release();
+    };
+    EXPECT_DOUBLE_EQ(step_to(*node, {0.031}).force[0], 3.1);
+    for (const lab::Target& move : rig.moves) ASSERT_GE(move.actuators[0], 0.03);
+    rig.before_move = [] {};
+  }
+}
+
+TEST_F(Lab, ARigThatIsJoggedBetweenTwoStepsHolds) {
+  std::atomic<double> offset = 0.0;
+  rig.after_exchange = [&](lab::Reading& reading) { reading.displacement[0] += offset; };
+  open(lab_settings(one_actuator("", "simulation = { clock = 'wall' }")));
+  step_to(*node, {0.0});
+  offset = 0.02;
+  while (laboratory->status().reading.displacement[0] == 0.0)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  EXPECT_THAT(hold_at(0.001), HasSubstr("has moved to 0.02 m"));
+  node.reset();
+  laboratory.reset();
+  EXPECT_TRUE(rig.moves.empty());
+}
+
+TEST_F(Lab, ARetreatSetsOutFromWhereAJoggedRigIs) {
+  open(lab_settings(one_actuator()));
+  step_to(*node, {0.03});
+  laboratory->hold();
+  rig.position = 0.01;
+  rig.moves.clear();
+  laboratory->return_to_zero();
+  for (const lab::Target& move : rig.moves) ASSERT_LE(move.actuators[0], 0.01);
+  EXPECT_EQ(rig.position, 0.0);
+}
+
+TEST_F(Lab, RehearsesTheMotionAloneWithNoModelOfTheSpecimen) {
+  lab::LabSettings settings = lab_settings(one_actuator());
+  settings.model = nullptr;
+  open(settings, /*armed=*/false, {.step = 0.01, .rehearsal = true, .motion_alone = true});
+  EXPECT_EQ(step_to(*node, {0.15}).force[0], 0.0);
+  EXPECT_THAT(node->stop().warnings,
+              ::testing::ElementsAre(HasSubstr("The stroke of 'ram' reaches 0.15")));
+  EXPECT_EQ(rig.connections, 0);
+}
+
+TEST_F(Lab, AnActuatorThatHasStalledCanStillRetreat) {
+  rig.after_exchange = [](lab::Reading& reading) {
+    reading.displacement[0] = std::min(reading.displacement[0], 0.005);
+  };
+  open(lab_settings(one_actuator()));
+  hold_at(0.01);
+  laboratory->return_to_zero();
+  EXPECT_EQ(rig.position, 0.0);
+}
+
 TEST_F(Lab, ACommandPastALimitIsNotSentInWholeOrInPart) {
   const std::string text =
       one_actuator(", increment = 0.05", "input = { name = 'v', unit = 'V', range = [0, 2] }");
@@ -181,6 +267,27 @@ TEST_F(Lab, AHoldThatOvertakesARetreatKeepsItFromMoving) {
   EXPECT_DOUBLE_EQ(rig.position, 0.01);
   laboratory->return_to_zero();
   EXPECT_DOUBLE_EQ(rig.position, 0.0);
+}
+
+TEST_F(Lab, ALimitTypedInTheWrongUnitIsRefused) {
+  open(lab_settings(one_actuator(", increment = 0.002")));
+  lab::OperatorDesk desk(laboratory, /*has_console=*/true);
+  for (const char* line :
+       {"limit ram stroke -120 120", "limit ram stroke -120 0.1", "limit ram increment 3"}) {
+    EXPECT_THAT(message_of([&] { desk.obey(line, "A test"); }), HasSubstr("over ten times"));
+  }
+  desk.obey("limit ram stroke 0 0.12", "A test");
+  desk.obey("limit ram velocity 0.5", "A test");
+  const lab::Limits limits = laboratory->status().channels.actuators[0].limits;
+  EXPECT_EQ(limits.stroke.most, 0.12);
+  EXPECT_EQ(limits.increment, 0.002);
+  EXPECT_EQ(limits.velocity, 0.5);
+}
+
+TEST_F(Lab, StopIsAsGoodAsHold) {
+  open(lab_settings(one_actuator()));
+  lab::OperatorDesk(laboratory, /*has_console=*/true).obey("STOP", "A test");
+  EXPECT_EQ(laboratory->status().state, State::holding);
 }
 
 TEST_F(Lab, AChangeOfLimitsDoesNotKeepTheOperatorWaitingForAMove) {
