@@ -176,11 +176,11 @@ Subcommand certs_command() {
   return {
       "certs",
       "Makes the keys and certificates of a multi-site test",
-      "seam certs new certs coordinator lab        an authority, and a bundle for each site\n"
-      "  seam certs add certs solver                 one more bundle\n"
-      "  seam certs request bundle partner           at a partner: a key, and a request\n"
-      "  seam certs sign certs partner request.pem   a certificate for that key\n"
-      "  seam certs show certs/lab                   a bundle's names, dates and faults",
+      "seam certs new certs coordinator lab               an authority, and a bundle a site\n"
+      "  seam certs add certs solver                        one more bundle\n"
+      "  seam certs request bundle partner                  at a partner: a key, and a request\n"
+      "  seam certs sign certs partner bundle/request.pem   a certificate for that key\n"
+      "  seam certs show certs/lab                          a bundle's names, dates and faults",
       {{"ACTION", &arguments->action, "new, add, request, sign or show", "", /*is_optional=*/true},
        {"WORDS", &arguments->words, "A folder, then the sites and files that the example shows", "",
         /*is_optional=*/true},

@@ -34,13 +34,7 @@ int serve_grpc(const ServeArguments& arguments, const SubstructureFactory& facto
 }
 
 Address listening_address(const ServeArguments& arguments) {
-  const std::string listen = arguments.serving.listening_address();
-  const std::optional<Address> address = Address::parse(listen);
-  if (!address) {
-    throw Error(ErrorKind::input, "--listen is '{}'; expected HOST:PORT, such as 127.0.0.1:8090.",
-                listen);
-  }
-  return *address;
+  return read_address(arguments.serving.listening_address());
 }
 
 Description describe_steppable(const ServeArguments& arguments,

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/node_kinds.hpp"
+#include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "core/names.hpp"
 #include "substructure_server/hardware/adapters/adapters.hpp"
@@ -18,6 +19,17 @@ struct SimulateArguments {
   std::optional<std::string> listen;
 };
 
+Address listening_address(const Address& wanted) {
+  try {
+    return resolve_loopback(wanted.text()).front();
+  } catch (const Error&) {
+    throw Error(ErrorKind::input,
+                "A simulated controller listens on loopback only, and not at {}. To practise, "
+                "simulate and serve a copy of the node file with address = \"127.0.0.1:{}\".",
+                wanted.text(), wanted.port);
+  }
+}
+
 int simulate(const SimulateArguments& arguments) {
   const Field file = Field::read(arguments.node);
   if (lower_case(file.at("kind").text()) != "laboratory") file.at("kind").reject("\"laboratory\"");
@@ -29,8 +41,8 @@ int simulate(const SimulateArguments& arguments) {
         .reject("the protocol of a controller that Seam can stand in for");
   }
   if (!settings.model) file.fail("a simulated rig needs [specimen] model = \"NODE_FILE\".");
-  const Address address =
-      resolve_loopback(arguments.listen.value_or(settings.controller.address.text())).front();
+  const Address address = listening_address(arguments.listen ? read_address(*arguments.listen)
+                                                             : settings.controller.address);
 
   catch_interrupts();
   lab::SimulatedRig rig(settings, /*keeps_wall_time=*/true);
