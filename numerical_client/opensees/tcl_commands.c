@@ -1,9 +1,12 @@
 // Commands for the Tcl of a stock OpenSees: fork, to undo a trial, and a quick change of velocity.
 
+#include <ctype.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -28,7 +31,6 @@ int Tcl_GetCommandInfo(void* interpreter, const char* name, CommandInfo* info);
 int Tcl_GetDoubleFromObj(void* interpreter, void* object, double* value);
 const char* Tcl_GetString(void* object);
 const char* Tcl_GetStringResult(void* interpreter);
-void Tcl_ResetResult(void* interpreter);
 
 enum { tcl_error = 1 };
 
@@ -51,26 +53,55 @@ static int fork_and_wait(void*, void*, int, const char**) {
 
 static int vanish(void*, void*, int, const char**) { _exit(0); }
 
+// Velocities pass as whole numbers of 1e-14, with which libc's conversions would be most of the
+// cost. That holds four digits before the point.
+enum { decimals = 14, most_whole = 10000, text_size = 32 };
+static const double units_in_one = 1e14;
+
+// Reads what OpenSees prints by "%35.20f". False for a number that is too large, or not finite.
+static bool read_units(const char* text, long long* units) {
+  while (*text == ' ') ++text;
+  const bool is_negative = *text == '-';
+  long long size = 0;
+  for (text += is_negative; isdigit(*text) && size < most_whole; ++text)
+    size = 10 * size + *text - '0';
+  if (*text != '.' || size >= most_whole) return false;
+  for (int i = 1; i <= decimals; ++i) {
+    if (!isdigit(text[i])) return false;
+    size = 10 * size + text[i] - '0';
+  }
+  *units = is_negative ? -size : size;
+  return true;
+}
+
+// Writes the sum within `text`, and returns where it begins.
+static const char* write_sum(const char* velocity, double change, char text[text_size]) {
+  long long units = 0;
+  if (!(change > -most_whole && change < most_whole) || !read_units(velocity, &units)) {
+    snprintf(text, text_size, "%.17g", strtod(velocity, NULL) + change);
+    return text;
+  }
+  units += (long long)(change * units_in_one);
+  char* first = strcpy(text + text_size - sizeof "e-14", "e-14");
+  long long left = llabs(units);
+  do *--first = (char)('0' + left % 10);
+  while ((left /= 10) > 0);
+  if (units < 0) *--first = '-';
+  return first;
+}
+
 static CommandInfo node_velocity;
 static CommandInfo set_node_velocity;
 
-// addNodeVel NODE DOF CHANGE. It runs for each inner DOF in each step, and in Tcl takes twice as
-// long.
+// addNodeVel NODE DOF CHANGE, which runs for each inner DOF in each step.
 static int add_node_velocity(void*, void* interpreter, int count, void** objects) {
   double change = 0.0;
   if (count != 4 || Tcl_GetDoubleFromObj(interpreter, objects[3], &change) != 0) return tcl_error;
-  char text[32];
-  const char* words[] = {"nodeVel", Tcl_GetString(objects[1]), Tcl_GetString(objects[2]), text,
+  const char* words[] = {"nodeVel", Tcl_GetString(objects[1]), Tcl_GetString(objects[2]), NULL,
                          "-commit"};
   if (node_velocity.command(node_velocity.data, interpreter, 3, words) != 0) return tcl_error;
-  const double velocity = strtod(Tcl_GetStringResult(interpreter), NULL) + change;
-  Tcl_ResetResult(interpreter);
-  // A whole number is far quicker to write, and for Tcl to read.
-  if (velocity > -1e4 && velocity < 1e4) {
-    snprintf(text, sizeof text, "%llde-14", (long long)(velocity * 1e14));
-  } else {
-    snprintf(text, sizeof text, "%.17g", velocity);
-  }
+  char text[text_size];
+  words[3] = write_sum(Tcl_GetStringResult(interpreter), change, text);
   return set_node_velocity.command(set_node_velocity.data, interpreter, 5, words);
 }
 
