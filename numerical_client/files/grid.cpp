@@ -6,8 +6,9 @@ namespace seam::solver {
 namespace {
 
 constexpr std::int64_t most_joints = 100'000;
+constexpr std::size_t most_dofs = 300'000;
 /// Of the DOFs times those in the smallest cross-section, which the factor's size follows.
-constexpr double most_band = 5e8;
+constexpr double most_band = 3e8;
 
 /// The coordinates of grid lines, from a list of spacings or from { count, length }.
 Vector read_lines(const Field& field) {
@@ -47,11 +48,11 @@ void check_size(const Field& table, std::array<std::int64_t, 3> lines, std::size
   }
   const std::size_t dofs = joints * joint_dofs;
   const std::size_t across = dofs / std::ranges::max(lines);
-  if (static_cast<double>(dofs * across) <= most_band) return;
+  if (dofs <= most_dofs && static_cast<double>(dofs * across) <= most_band) return;
   table.fail(fmt::format(
-      "the grid has {} DOFs, and {} in its smallest cross-section; their product may be at most "
-      "{:g}, or solving it would take gigabytes. Take fewer bays or storeys.",
-      dofs, across, most_band));
+      "the grid has {} DOFs, and {} in its smallest cross-section. The most is {} DOFs, and {:g} "
+      "for the product of the two, or solving it would take gigabytes. Take fewer bays or storeys.",
+      dofs, across, most_dofs, most_band));
 }
 
 }  // namespace
