@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 namespace seam {
 
 /// A substructure that also derives from this is told how its node's link to the coordinator fares.
@@ -13,6 +15,8 @@ class CoordinatorWatcher {
   virtual void coordinator_returned() = 0;
   /// Asked often while the coordinator is away. False ends the run.
   virtual bool awaits_coordinator() = 0;
+  /// Asked between steps, while the run is paused: why the next would wait. Empty if it would not.
+  virtual std::string hold_reason() const { return {}; }
   /// The `stop` that follows is the node's own: the coordinator never sent one.
   virtual void cut_off() = 0;
 };

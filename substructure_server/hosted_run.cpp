@@ -98,6 +98,14 @@ bool HostedRun::awaits_coordinator() const {
   });
 }
 
+std::string HostedRun::hold_reason() const {
+  for (const Member& member : members_) {
+    if (member.watcher == nullptr) continue;
+    if (std::string reason = member.watcher->hold_reason(); !reason.empty()) return reason;
+  }
+  return {};
+}
+
 void HostedRun::check_open(const v1::Command& command) const {
   if (!command.has_open() || !command.commits().empty() || !command.trials().empty()) {
     throw ProtocolBreach("the first command must be 'open', and nothing else");

@@ -38,6 +38,7 @@ class HostedRun {
   void coordinator_left();
   void coordinator_returned();
   bool awaits_coordinator() const;
+  std::string hold_reason() const;
 
  private:
   enum class State { made, resting, tried, failed, stopped };

@@ -15,6 +15,11 @@ double rejoining_seconds(const tls::Names& coordinator) {
   return 2 * pause + (coordinator.empty() ? 0.0 : attempt_seconds);
 }
 
+/// Once it has passed as a command, an empty one can only be a repeat.
+bool is_roll_call(const v1::Command& command) {
+  return command.trials().empty() && command.action_case() == v1::Command::ACTION_NOT_SET;
+}
+
 bool is_parked(const RunSeat& seat) { return seat.is_parked && !seat.has_new_call; }
 
 }  // namespace
@@ -101,6 +106,10 @@ void Session::serve(v1::Command& command) {
     const v1::Reply& reply = run.handle(command);
     seat_->last_sign.store(RunSeat::Clock::time_point::max(), std::memory_order_relaxed);
     if (command.has_stop() && !run.is_running()) seat_->holds_hardware = false;
+    if (is_roll_call(command)) {
+      if (const std::string reason = run.hold_reason(); !reason.empty())
+        tell_holding(number_, reason);
+    }
     send(reply);
   } while (receive(command));
 }

@@ -32,7 +32,7 @@ NodeLink::NodeLink(LinkTerms terms, std::unique_ptr<Route> route,
       monitor_(std::make_shared<LinkMonitor>(terms_.site, terms_.address)),
       process_(std::move(process)),
       route_(std::move(route)) {
-  monitor_->on_refresh([this] { look_for_ending(); });
+  monitor_->on_refresh([this] { watch_in_pause(); });
 }
 
 NodeLink::~NodeLink() {
@@ -117,7 +117,7 @@ const v1::Reply* NodeLink::await(Patience patience, std::size_t window) {
       take_ending(*status);
       continue;
     }
-    if (has_reply && is_answer()) {
+    if (has_reply && !answers_roll_call(reply_) && is_answer()) {
       if (unanswered_.empty()) note_round_trip(seconds);
       return &reply_;
     }
@@ -128,11 +128,19 @@ const v1::Reply* NodeLink::await(Patience patience, std::size_t window) {
 
 /// Waits for `wait_slice` at most. Returns whether a message has been read into `reply_`.
 bool NodeLink::listen(Call& call) {
+  if (unasked_) {
+    reply_ = *std::exchange(unasked_, std::nullopt);
+    return true;
+  }
   Stream& stream = call.stream();
   stream.listen();
   if (stream.is_listening()) stream.wait();
+  return take(stream, reply_);
+}
+
+bool NodeLink::take(Stream& stream, v1::Reply& reply) {
   try {
-    return stream.take(reply_);
+    return stream.take(reply);
   } catch (const ProtocolBreach& breach) {
     reject(breach);
   }
@@ -155,7 +163,7 @@ bool NodeLink::is_answer() {
     reject(ProtocolBreach("it answered command {} out of turn", reply_.number()));
   }
   outage_.reset();
-  if (reply_.holding().reason() != hold_reason_) note_holding();
+  if (reply_.holding().reason() != hold_reason_) note_holding(reply_.holding().reason());
   if (reply_.has_holding()) {
     pass_on_holding(hold_reason_);
     return false;
@@ -167,8 +175,8 @@ bool NodeLink::is_answer() {
   return true;
 }
 
-void NodeLink::note_holding() {
-  hold_reason_ = reply_.holding().reason();
+void NodeLink::note_holding(std::string reason) {
+  hold_reason_ = std::move(reason);
   const bool holds = !hold_reason_.empty();
   monitor_->set_state(holds ? LinkState::holding : LinkState::connected, printable(hold_reason_));
   if (holds) {

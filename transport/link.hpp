@@ -81,13 +81,21 @@ class NodeLink {
     Backoff backoff;
   };
 
+  /// While a run is paused, the link asks for the last reply again, to hear that the node is there.
+  struct RollCall {
+    Stopwatch lasted;
+    bool is_overdue = false;
+    std::string hold_reason;
+  };
+
   void introduce(v1::Open& open);
   bool is_turn(std::size_t window) const;
   const v1::Reply* await(Patience patience, std::size_t window);
   bool listen(Call& call);
+  bool take(Stream& stream, v1::Reply& reply);
   std::optional<grpc::Status> ending_of(Call& call, bool has_reply) const;
   bool is_answer();
-  void note_holding();
+  void note_holding(std::string reason);
   void note_opening();
   void note_round_trip(double waited);
   void bear_silence(Patience patience, double silent, double waited);
@@ -96,7 +104,6 @@ class NodeLink {
 
   // In link_recovery.cpp.
   bool may_reconnect() const;
-  void look_for_ending();
   void take_ending(const grpc::Status& status);
   void take_silence(Patience patience, double seconds);
   void drop(std::string cause, bool is_silence);
@@ -106,12 +113,20 @@ class NodeLink {
   std::string explain_deadline() const;
   std::string explain_ending(const grpc::Status& status) const;
 
+  // In link_pause.cpp.
+  void watch_in_pause();
+  bool answers_roll_call(const v1::Reply& reply);
+  void call_roll();
+  void raise_alarm(const std::string& reason);
+
   LinkTerms terms_;
   std::shared_ptr<LinkMonitor> monitor_;
   std::unique_ptr<ChildProcess> process_;
   std::unique_ptr<Route> route_;
   CallPtr call_;  ///< Null before the first, and while the link is down.
   std::optional<Outage> outage_;
+  std::optional<RollCall> roll_call_;
+  std::optional<v1::Reply> unasked_;  ///< Came during a pause, and waits for the next step.
 
   v1::Command rejoin_;
   bool is_open_ = false;

@@ -22,21 +22,6 @@ bool NodeLink::may_reconnect() const {
   return keeps_for_ > 0.0 && terms_.reconnect > 0.0 && !terms_.group->is_real_time;
 }
 
-void NodeLink::look_for_ending() {
-  if (!call_ || monitor_->view().state != LinkState::connected) return;
-  Stream& stream = call_->stream();
-  stream.listen();
-  stream.catch_up();
-  // Unasked, a node speaks only to end the call.
-  if (!stream.has_ended() && (awaits_reply() || !stream.has_message())) return;
-  const std::string reason =
-      fmt::format("The {} died or was cut off during the pause. {}", name(),
-                  may_reconnect() ? "When the run goes on, it tries to reconnect."
-                                  : "When the run goes on, it will fail.");
-  spdlog::warn("{}", reason);
-  monitor_->set_state(LinkState::lost, reason);
-}
-
 void NodeLink::take_ending(const grpc::Status& status) {
   const bool had_connected = call_->has_connected();
   const bool is_unavailable = status.error_code() == grpc::UNAVAILABLE;
@@ -81,6 +66,7 @@ void NodeLink::take_silence(Patience patience, double seconds) {
 
 void NodeLink::drop(std::string cause, bool is_silence) {
   written_ = 0;
+  roll_call_.reset();
   if (outage_) {
     outage_->backoff.note_failure();
   } else {

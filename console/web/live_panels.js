@@ -114,8 +114,7 @@ function showMeters(state, scene) {
 
 /** @param {LiveState} state @param {LiveScene} scene */
 function showNodes(state, scene) {
-  // Only a step tells that a link is sound.
-  const unused = state.has_ended ? 'closed' : state.state === 'paused' ? 'idle' : '';
+  const unused = state.has_ended ? 'closed' : '';
   const rows = scene.parts.map((part, i) => {
     const link = state.links[i];
     const kind = part.is_simulated && !/simulated/.test(part.kind) ?

@@ -144,6 +144,10 @@ class LabNode final : public LocalSubstructure, public CoordinatorWatcher {
     if (laboratory_) laboratory_->note_link(/*is_up=*/true);
   }
   bool awaits_coordinator() override { return !laboratory_ || laboratory_->run_may_go_on(); }
+  std::string hold_reason() const override {
+    const Laboratory::Status status = laboratory_ ? laboratory_->status() : Laboratory::Status{};
+    return status.state == Laboratory::State::holding ? status.reason : "";
+  }
   void cut_off() override { was_cut_off_ = true; }
 
  private:

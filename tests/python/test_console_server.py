@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import signal
 import socket
 
 import numpy as np
@@ -176,6 +177,45 @@ def test_a_node_that_ends_during_a_pause_raises_the_alarm(console, launch, endin
     assert run.state()["state"] == "paused"
     getattr(node, ending)()
     assert "during the pause" in str(run.wait_until("link lost"))
+
+
+def test_a_silence_during_a_pause_raises_the_alarm_and_changes_no_result(console, launch, tmp_path):
+    node = launch(PROGRAM, "serve", EXAMPLES / "two-column/left_column.toml", "--listen", ANY_PORT)
+    remote = ["--duration", 1, "--node", f"left_column={node.stdout.readline().strip()}"]
+    run = console("run", EXAMPLES / "two-column", *remote, "--paused", "--out", "paused")
+    run.wait_until("paused")
+    run.act("step")
+    wait_for(lambda: run.state()["step"] == 0)
+    for goes_on in (False, True):
+        node.send_signal(signal.SIGSTOP)
+        assert "fallen silent" in str(run.wait_until("link lost"))
+        if goes_on:
+            run.act("resume")
+        node.send_signal(signal.SIGCONT)
+        if not goes_on:
+            run.wait_until("paused")
+    assert run.process.wait(60) == 0
+    run_seam("run", EXAMPLES / "two-column", *remote, "--out", tmp_path / "plain")
+    tables = [(tmp_path / name / "response.csv").read_text() for name in ("paused", "plain")]
+    assert tables[0] == tables[1]
+
+
+def test_a_rig_that_holds_during_a_pause_raises_the_alarm(console, tmp_path):
+    (tmp_path / "rig.toml").write_text(f"""
+        kind = "laboratory"
+        controller = {{ protocol = "simulated", rate = 200 }}
+        setup = {{ kind = "one-actuator" }}
+        specimen = {{ model = "{EXAMPLES}/two-column/left_column.toml" }}
+        actuator = [{{ name = "ram", stroke = 0.1, force = 2e5, speed = 0.5 }}]""")
+    lab = console("serve", "rig.toml", "--listen", ANY_PORT)
+    address = lab.process.stdout.readline().strip()
+    run = console(*RUN, "--paused", "--node", f"left_column={address}")
+    run.wait_until("paused")
+    assert lab.act("arm").status == 200
+    lab.act("hold")
+    assert "left_column is holding" in str(run.wait_until("holding"))
+    lab.act("release")
+    run.wait_until("paused")
 
 
 def test_a_real_time_run_cannot_pause(console, oscillator):
