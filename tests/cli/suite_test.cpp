@@ -332,6 +332,18 @@ TEST_F(Suite, TheLastShardWritesTheTablesOfAWholeSuite) {
   EXPECT_EQ(rows("out/statistics.csv"), rows("whole/statistics.csv"));
 }
 
+TEST_F(Suite, MoreJobsThanANodeHasRoomForWaitTheirTurn) {
+  ChildProcess node(
+      ChildProcess::Options{{seam_program(), "serve", scratch / "spring.toml", "--listen",
+                             "127.0.0.1:0", "--quiet", "--max-runs", "1"}});
+  const Words words = {".", "--record", "records", "--step", "0.01", "--jobs", "3"};
+  const Outcome outcome = suite(words + Words{"--node", "spring=" + node.read_line(60).value()});
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_THAT(outcome.errors, HasSubstr("Runs wait for their turn"));
+  expect_success(words, "embedded");
+  EXPECT_EQ(rows(), rows("embedded/peaks.csv"));
+}
+
 TEST_F(Suite, RunsThatLoseTheirNodeFailAndAreDoneOnARestart) {
   const auto serve = [&](const std::string& file) {
     return std::make_unique<ChildProcess>(ChildProcess::Options{
