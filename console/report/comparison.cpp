@@ -10,6 +10,7 @@
 
 #include "console/report/comparison_curves.hpp"
 #include "console/report/wording.hpp"
+#include "core/dof.hpp"
 #include "core/error.hpp"
 #include "core/files/cells.hpp"
 #include "core/files/table.hpp"
@@ -21,6 +22,31 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 using Link = std::pair<std::size_t, std::size_t>;  // A column of the result, and the reference's.
+
+/// Where the DOF stands in a header such as "roof_ux_velocity_m_s"; 0 if it has none.
+std::size_t place_of_dof(std::string_view header) {
+  for (std::size_t end = header.size(); end-- > 3;) {
+    if (header[end] != '_' || header[end - 3] != '_') continue;
+    if (std::ranges::count(dof_names, header.substr(end - 2, 2)) > 0) return end - 2;
+  }
+  return 0;
+}
+
+/// Finding a unit is slow, and thousands of a run's columns end alike.
+std::vector<Column> columns_of_run(const std::vector<std::string>& headers) {
+  std::unordered_map<std::string_view, Column> by_ending;
+  std::vector<Column> columns;
+  columns.reserve(headers.size());
+  for (const std::string_view header : headers) {
+    const std::size_t dof = place_of_dof(header);
+    const auto [known, is_new] = by_ending.try_emplace(header.substr(dof));
+    if (is_new) known->second = column_named(known->first);
+    Column& column = columns.emplace_back(known->second);
+    column.header = header;
+    column.name.insert(0, header.substr(0, dof));
+  }
+  return columns;
+}
 
 /// A run or a table. A run's columns hold no values.
 class Source {
@@ -37,8 +63,7 @@ class Source {
                     run.shortfall().value_or("Its response.csv is missing."));
       }
       table_.file = file;
-      for (const std::string& header : own_.emplace(file).headers())
-        table_.columns.push_back(column_named(header));
+      table_.columns = columns_of_run(own_.emplace(file).headers());
     }
     time_ = table_.time();
     for (const Column& column : table_.columns) {

@@ -25,6 +25,8 @@ constexpr std::size_t least_piece_bytes = 512 << 10;
 constexpr std::size_t least_headers_a_piece = 4;
 constexpr std::size_t bytes_at_once = 8 << 20;
 constexpr std::size_t least_pieces_at_once = 4;
+/// One more round of wide pieces would double a batch that is nearly full.
+constexpr std::size_t enough_numbers = Batch::usual_numbers / 4 * 3;
 
 /// A file's whole lines, from some byte on.
 class Lines {
@@ -165,7 +167,7 @@ NextBatch ResultTable::batches(std::vector<std::size_t> places) const {
   return [this, places = std::move(places), next = std::size_t{0}](Batch& batch) mutable {
     const std::size_t pieces_at_once = std::max(least_pieces_at_once, bytes_at_once / piece_bytes_);
     std::vector<std::vector<double>> pieces;
-    for (std::size_t numbers = 0; numbers < Batch::usual_numbers && next < pieces_;) {
+    for (std::size_t numbers = 0; numbers < enough_numbers && next < pieces_;) {
       const std::size_t count = std::min(pieces_at_once, pieces_ - next);
       pieces.resize(pieces.size() + count);
       const auto added = std::span(pieces).last(count);
