@@ -27,7 +27,7 @@ class Run {
   Run(const Experiment& experiment, const RunOptions& options, RunFolder& folder, Request request,
       CatchUp* catch_up);
 
-  Summary take_steps();
+  Summary take_steps() &&;
 
  private:
   std::vector<std::unique_ptr<Substructure>> open_nodes();
@@ -120,7 +120,7 @@ void Run::take_over_folder() {
   spdlog::info("Going on from {}.", position);
 }
 
-Summary Run::take_steps() {
+Summary Run::take_steps() && {
   std::vector<Observer*> observers = recorders_->observers();
   if (earlier_) observers.push_back(&*earlier_);
   observers.insert(observers.end(), options_.watchers.begin(), options_.watchers.end());
@@ -148,13 +148,14 @@ Summary Run::take_steps() {
   }
   end_in_order(observers);
 
+  stages_.reset();  // Its factors make room for the peaks.
   recorders_->fill(summary_);
   summary_.resumptions = request_.resumptions;
   add_warnings();
   conclude(summary_, folder_);
   if (can_be_resumed()) spdlog::info("To go on: seam resume {}", folder_.path().string());
   feed_.end(summary_, can_be_resumed());
-  return summary_;
+  return std::move(summary_);
 }
 
 /// Each of these must happen, whichever fail before it.
