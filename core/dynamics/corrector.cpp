@@ -1,5 +1,6 @@
 #include "core/dynamics/corrector.hpp"
 
+#include "core/dynamics/line_search.hpp"
 #include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 
@@ -7,7 +8,6 @@ namespace seam {
 namespace {
 
 constexpr std::size_t anderson_depth = 8;
-constexpr int most_step_cuts = 6;
 /// The flexibilities of this many springs take up to 128 MB.
 constexpr std::size_t most_followed_springs = 4096;
 
@@ -182,9 +182,7 @@ void Corrector::give_up(int trials) const {
 }
 
 // Newton's method with the declared derivatives, which are factored already, sped up by Anderson's.
-// Only if that is slow does it ask for tangents. A step that overshoots is cut back by the secant
-// line search of Crisfield (1991), Non-linear Finite Element Analysis of Solids and
-// Structures, 9.2.
+// Only if that is slow does it ask for tangents.
 void Corrector::iterate(State& state, Convergence convergence) {
   const int trials_before_tangent =
       (command_.stage == Stage::statics ? 2 : 6) + (softened_ ? 10 : 0);
@@ -193,9 +191,11 @@ void Corrector::iterate(State& state, Convergence convergence) {
   std::ranges::fill(unknowns_, 0.0);
   ConvergenceTest test(convergence);
   const double settled_scale = state.force_scale;
-  double first_slope = 0.0;
-  double share = 1.0;
-  int cuts = 0;
+  LineSearch search;
+  const auto move_by = [&](double share) {
+    move(share, state.motion);
+    add_scaled(share, step_, unknowns_);
+  };
   while (true) {
     command_.wants_tangent = test.trials() >= trials_before_tangent;
     ask_structure(state, /*final=*/false);
@@ -204,11 +204,8 @@ void Corrector::iterate(State& state, Convergence convergence) {
     if (test.passes(relative_residual(state))) return;
     if (test.has_run_out()) give_up(test.trials());
 
-    if (first_slope < 0.0 && slope() > -0.5 * first_slope && cuts++ < most_step_cuts) {
-      const double shorter = share * std::max(0.05, first_slope / (first_slope - slope()));
-      move(shorter - share, state.motion);
-      add_scaled(shorter - share, step_, unknowns_);
-      share = shorter;
+    if (const std::optional<double> share = search.next_move(slope())) {
+      move_by(*share);
       continue;
     }
 
@@ -221,11 +218,8 @@ void Corrector::iterate(State& state, Convergence convergence) {
       anderson_->improve(unknowns_, step_);
     }
     if (!(slope() < 0.0)) find_step(*solver_);
-    first_slope = slope();
-    share = 1.0;
-    cuts = 0;
-    move(1.0, state.motion);
-    add_scaled(1.0, step_, unknowns_);
+    search = LineSearch(slope());
+    move_by(1.0);
   }
 }
 
