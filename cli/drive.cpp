@@ -10,9 +10,9 @@
 #include "cli/record_arguments.hpp"
 #include "coordinator/results/run_folder.hpp"
 #include "core/drive/rehearsal.hpp"
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
-#include "core/signals/error_measures.hpp"
 #include "transport/nodes.hpp"
 
 namespace seam {
@@ -45,13 +45,13 @@ std::string describe_plan(const DrivePlan& plan) {
   for (const Axis& axis : plan.axes) {
     if (!axis.is_driven) continue;
     const Waveform& waveform = axis.waveform;
-    text +=
-        plan.shakes_base
-            ? fmt::format("\n  the base along {}: up to {:.4g} m/s2", name_of(axis.dof),
-                          peak_of(waveform.value))
-            : fmt::format("\n  {0}: up to {2:.4g} {1}, {3:.4g} {1}/s and {4:.4g} {1}/s2",
-                          axis.label, is_rotation(axis.dof) ? "rad" : "m", peak_of(waveform.value),
-                          peak_of(waveform.rate), peak_of(waveform.second_rate));
+    text += plan.shakes_base
+                ? fmt::format("\n  the base along {}: up to {:.4g} m/s2", name_of(axis.dof),
+                              largest_magnitude(waveform.value))
+                : fmt::format("\n  {0}: up to {2:.4g} {1}, {3:.4g} {1}/s and {4:.4g} {1}/s2",
+                              axis.label, is_rotation(axis.dof) ? "rad" : "m",
+                              largest_magnitude(waveform.value), largest_magnitude(waveform.rate),
+                              largest_magnitude(waveform.second_rate));
   }
   return text;
 }
@@ -77,14 +77,12 @@ int drive_node(const DriveArguments& arguments) {
   const DrivePlan plan = plan_drive(arguments.request, node->describe());
   if (arguments.dry_run) {
     fmt::print("{}\n", describe_plan(plan));
-    return 0;
+  } else {
+    spdlog::info("{}", describe_plan(plan));
   }
-  spdlog::info("{}", describe_plan(plan));
   catch_interrupts();
-  if (node->describe().can_rehearse) {
-    rehearse_drive(*std::exchange(node, nullptr), plan);
-    node = open_node(arguments);
-  }
+  rehearse_drive(plan, node, [&] { return open_node(arguments); });
+  if (arguments.dry_run) return 0;
   const Setup setup{.step = plan.step, .allow_extrapolation = arguments.allow_extrapolation};
   print_summary(drive(*node, plan, setup, *arguments.out), *arguments.out);
   return 0;
@@ -134,7 +132,8 @@ Subcommand drive_command() {
   command.add(history_arguments(arguments->request));
   command.add(record_arguments(arguments->request.record_options));
   command.add(
-      {{"--dry-run", &arguments->dry_run, "Print the test's length and peaks, and move nothing"},
+      {{"--dry-run", &arguments->dry_run,
+        "Print the test's length and peaks, check them against a rig's limits, and move nothing"},
        {"--deadline", &arguments->deadline, "The longest silence to bear from a remote node (10)",
         "S"},
        {"--allow-extrapolation", &arguments->allow_extrapolation,

@@ -4,9 +4,12 @@
 
 namespace seam {
 
-/// Takes a rig that can rehearse through `plan` without moving it, from `start` to `stop`. Throws
-/// Error (input) if the motion would pass a limit. What rests on the model alone is only logged: a
-/// force past its limit, or a rehearsal that fails.
-void rehearse_drive(Substructure& rig, const DrivePlan& plan);
+/// Takes `node` through `plan` without moving it, if it is a rig that can rehearse. A rehearsal
+/// uses up a substructure, so `node` is then replaced by a new one from `open`.
+///
+/// Throws Error (input) if the motion or an input would pass a limit. What rests on the specimen's
+/// model is only logged: a force past its limit, or a model that fails.
+void rehearse_drive(const DrivePlan& plan, std::unique_ptr<Substructure>& node,
+                    const SubstructureFactory& open);
 
 }  // namespace seam

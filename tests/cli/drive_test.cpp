@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/child_process.hpp"
+#include "core/dynamics/vectors.hpp"
 #include "core/files/table.hpp"
-#include "core/signals/error_measures.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/program.hpp"
 
@@ -24,9 +24,34 @@ TEST(Drive, AHistoryPastARigsStrokeIsRefusedBeforeAnythingMoves) {
   };
   const Outcome refused = drive("10,160mm");
   EXPECT_EQ(refused.status, 2);
-  EXPECT_THAT(refused.errors, HasSubstr("ram_stroke_limit_m is"));
+  EXPECT_THAT(refused.errors, HasSubstr("past its limit of"));
   EXPECT_TRUE(std::filesystem::is_empty(scratch.path()));
   EXPECT_EQ(drive("10,140mm").status, 0);
+}
+
+TEST(Drive, ARigWithNoModelIsCheckedAgainstItsLimitsToo) {
+  const Scratch scratch;
+  // The controller is never dialled, so nothing needs to listen there.
+  const std::string rig = scratch.write("rig.toml", R"(
+      kind = "laboratory"
+      controller = { protocol = "labview", address = "127.0.0.1:1" }
+      setup = { kind = "one-actuator" }
+      actuator = [{ name = "ram", stroke = [-0.02, 0.05], force = 1e3, increment = 0.002 }]
+      input = [{ name = "voltage", unit = "V", range = [0, 2] }])");
+  const auto check = [&](const char* amplitude, const char* step, const char* input) {
+    return run_seam({"drive", rig, "--cyclic", "--amplitude", amplitude, "--step", step, "--input",
+                     input, "--dry-run"},
+                    scratch.path());
+  };
+  const Outcome within = check("19mm", "0.05", "voltage=2");
+  EXPECT_EQ(within.status, 0) << within.errors;
+  for (const auto& [outcome, cause] :
+       {std::pair(check("5,21mm", "0.05", "voltage=2"), "stroke of 'ram' reaches -0.021"),
+        std::pair(check("19mm", "0.1", "voltage=2"), "increment of 'ram'"),
+        std::pair(check("19mm", "0.05", "voltage=1,3"), "voltage")}) {
+    EXPECT_EQ(outcome.status, 2) << cause;
+    EXPECT_THAT(outcome.errors, ::testing::AllOf(HasSubstr("nothing has moved"), HasSubstr(cause)));
+  }
 }
 
 TEST(Drive, TheDampersSteadyLoopHasItsReferenceForces) {
@@ -50,13 +75,14 @@ TEST(Drive, ShakingATunedMassFollowsItsTransmissibility) {
                                     "2m/s2", "--out", scratch / "a.csv"});
   ASSERT_EQ(outcome.status, 0) << outcome.errors;
   const Table table = read_table(scratch / "a.csv");
-  EXPECT_NEAR(peak_of(table.at("end_ux_base_acceleration_m_s2").values), 2.0, 1e-12);
+  EXPECT_NEAR(largest_magnitude(table.at("end_ux_base_acceleration_m_s2").values), 2.0, 1e-12);
   const double ratio = 2.0 * std::numbers::pi / 10.0;
   const double expected =
       10.0 * 2.0 * std::hypot(1.0, 0.6 * ratio) / std::hypot(1.0 - ratio * ratio, 0.6 * ratio);
   // 200 samples a cycle miss a peak by up to 1.2e-4.
-  EXPECT_NEAR(peak_of(std::span(table.at("end_ux_force").values).subspan(1400, 200)) / expected,
-              1.0, 5e-4);
+  EXPECT_NEAR(
+      largest_magnitude(std::span(table.at("end_ux_force").values).subspan(1400, 200)) / expected,
+      1.0, 5e-4);
 }
 
 TEST(Drive, ARemoteNodeAndAReplayedTableGiveTheSameBits) {
