@@ -3,9 +3,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 #include "core/names.hpp"
-#include "core/signals/error_measures.hpp"
 #include "proto/journal_reader.hpp"
 #include "surrogate/masses.hpp"
 #include "surrogate/recording_readers.hpp"
@@ -80,7 +80,7 @@ double inertia_share(const Recording& recording, const Vector3& own_mass) {
 /// stiffness: in a simple host, its force is in proportion to its acceleration.
 void check_own_mass(const Recording& recording, const Description& description, bool is_told) {
   constexpr double negligible = 0.02;
-  const double mass = peak_of(description.own_mass);
+  const double mass = largest_magnitude(description.own_mass);
   const double share = inertia_share(recording, description.own_mass);
   if (mass > 0.0 ? share <= negligible : is_told) {
     spdlog::warn("{}: the model leaves out the specimen's own mass{}.", recording.source,
@@ -133,7 +133,7 @@ Recording read_run_recording(const std::filesystem::path& folder, const DataOpti
     if (recording.step > 0.0 && step->stage != 0) continue;
     const auto& [command, answer, committed] = step->exchanges[index];
     const Motion& motion = description.measures_motion ? answer.measured : command.motion;
-    has_rates = has_rates || peak_of(motion.velocity) > 0.0;
+    has_rates = has_rates || largest_magnitude(motion.velocity) > 0.0;
     fill_reading(dofs, motion, command.ground_acceleration, command.inputs, reading);
     recording.readings.insert(recording.readings.end(), reading.begin(), reading.end());
     recording.outputs.insert(recording.outputs.end(), answer.force.begin(), answer.force.end());

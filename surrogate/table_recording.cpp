@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
-#include "core/signals/error_measures.hpp"
 #include "core/signals/sampling.hpp"
 #include "surrogate/columns.hpp"
 #include "surrogate/recording_readers.hpp"
@@ -37,7 +37,7 @@ bool is_slow_test(const ChosenColumns& columns) {
       moves =
           moves || std::ranges::adjacent_find(u->values, std::not_equal_to()) != u->values.end();
     for (const Column* rate : {axis.by_order[1], axis.by_order[2]}) {
-      if (rate != nullptr && peak_of(rate->values) > 0.0) return false;
+      if (rate != nullptr && largest_magnitude(rate->values) > 0.0) return false;
       has_rates = has_rates || rate != nullptr;
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
 #include "core/parallel.hpp"
@@ -32,7 +33,7 @@ void hold_out(std::vector<Sequence>& sequences) {
   constexpr std::size_t many = 8;
   std::vector<std::pair<double, std::size_t>> by_peak;
   for (std::size_t i = 0; i < sequences.size(); ++i)
-    by_peak.emplace_back(peak_of(sequences[i].targets), i);
+    by_peak.emplace_back(largest_magnitude(sequences[i].targets), i);
   std::ranges::sort(by_peak);
   for (std::size_t rank = 0; rank < by_peak.size(); ++rank) {
     std::vector<bool>& held_out = sequences[by_peak[rank].second].held_out;
@@ -57,7 +58,8 @@ void check_sizes(const std::vector<Recording>& recordings) {
       throw Error(ErrorKind::input, "{} has {} rows; training needs at least {} in each test.",
                   recording.source, recording.rows(), fewest_rows);
     }
-    const double peak = std::max(peak_of(recording.readings), peak_of(recording.outputs));
+    const double peak =
+        std::max(largest_magnitude(recording.readings), largest_magnitude(recording.outputs));
     if (!(peak < largest_value)) {
       throw Error(ErrorKind::input, "{} holds a value or a rate of {:g}. Remove the faulty rows.",
                   recording.source, peak);
@@ -85,7 +87,7 @@ void find_inertia(const std::vector<Recording>& recordings, TrainedModel& model)
   Vector masses;
   for (std::size_t axis = 0; axis < dofs_of(model.layout.points).size(); ++axis)
     masses.push_back(identify_inertia(recordings, axis));
-  if (peak_of(masses) == 0.0) return;
+  if (largest_magnitude(masses) == 0.0) return;
   model.whole_mass = Vector(masses.size());
   model.rigid_mass = std::move(masses);
 }
@@ -166,8 +168,8 @@ std::vector<ErrorMeasures> validate(const TrainedModel& model, const TrainingSet
       }
       error_squares += std::pow(measure_error(answered, expected).rmse, 2);
       output_squares += dot(expected, expected) / static_cast<double>(expected.size());
-      answered_peak = std::max(answered_peak, peak_of(answered));
-      true_peak = std::max(true_peak, peak_of(expected));
+      answered_peak = std::max(answered_peak, largest_magnitude(answered));
+      true_peak = std::max(true_peak, largest_magnitude(expected));
     }
     errors.push_back({std::sqrt(error_squares / static_cast<double>(judged.size())),
                       std::sqrt(error_squares / output_squares),

@@ -13,12 +13,6 @@ double relative(double error, double size) { return error == 0.0 ? 0.0 : error /
 
 }  // namespace
 
-double peak_of(std::span<const double> signal) {
-  double peak = 0.0;
-  for (const double value : signal) peak = std::max(peak, std::abs(value));
-  return peak;
-}
-
 void ErrorSums::add(std::span<const double> signal, std::span<const double> reference) {
   ErrorSums sums = *this;  // In registers, which members that a span may overlap cannot be.
   for (std::size_t i = 0; i < signal.size(); ++i) {

@@ -24,9 +24,6 @@ struct ErrorSums {
   ErrorMeasures measures() const;
 };
 
-/// The greatest magnitude.
-double peak_of(std::span<const double> signal);
-
 /// Against a reference that is zero throughout, any error is infinite in relative terms.
 ErrorMeasures measure_error(std::span<const double> signal, std::span<const double> reference);
 

@@ -4,9 +4,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 #include "core/files/new_folder.hpp"
-#include "core/signals/error_measures.hpp"
 #include "numerical_client/batch/resampling.hpp"
 
 namespace seam {
@@ -62,7 +62,7 @@ class BatchNode final : public LocalSubstructure, BatchSolver {
     }
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const auto moves_ground = [&](const auto& input) { return input.content.moves_ground(axis); };
-      if (peak_of(ground[axis].acceleration) > 0.0 &&
+      if (largest_magnitude(ground[axis].acceleration) > 0.0 &&
           std::ranges::none_of(job_->templates, moves_ground)) {
         throw Error(
             ErrorKind::input,

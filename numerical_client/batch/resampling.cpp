@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 #include "core/signals/error_measures.hpp"
 #include "core/signals/hermite.hpp"
@@ -249,7 +250,7 @@ double quiet_spacing(const Samples& displacement, const Knots& coarse) {
     const double usual =
         measure_error(derivative(coarse.times, picked, 2), Vector(picked.size())).rmse;
     // Three roundings, weighted 1, -2 and 1.
-    const double noise = std::sqrt(6.0 / 12.0) * displacement.rounding * peak_of(values);
+    const double noise = std::sqrt(6.0 / 12.0) * displacement.rounding * largest_magnitude(values);
     if (usual > 0.0) spacing = std::max(spacing, std::sqrt(noise / (noise_allowed * usual)));
   }
   return spacing;

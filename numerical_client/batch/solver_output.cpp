@@ -4,17 +4,17 @@
 #include <cmath>
 #include <map>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
 #include "core/files/cells.hpp"
 #include "core/files/line_reader.hpp"
 #include "core/files/table.hpp"
-#include "core/signals/error_measures.hpp"
 
 namespace seam {
 namespace {
 
 double rounding_of(const Vector& written) {
-  const double peak = peak_of(written);
+  const double peak = largest_magnitude(written);
   const double decade = std::pow(10.0, std::floor(std::log10(peak)));
   for (double digit = 1e-4 * decade; digit > 2e-10 * decade; digit /= 10.0) {
     const auto fits = [&](double value) {

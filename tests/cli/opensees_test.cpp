@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/child_process.hpp"
+#include "core/dynamics/vectors.hpp"
 #include "core/files/table.hpp"
 #include "core/signals/error_measures.hpp"
 #include "tests/support/errors.hpp"
@@ -133,7 +134,7 @@ const std::string yielding_material = "Steel01 9 7000 5e5 0.02";
 
 TEST_F(WithOpenSees, AsANodeItEqualsTheWholeStructure) {
   const Table expected = whole(portal + grounded(yielding_material, true));
-  EXPECT_GT(peak_of(expected.at("top").values), 0.06) << "twice the columns' yield";
+  EXPECT_GT(largest_magnitude(expected.at("top").values), 0.06) << "twice the columns' yield";
   const Table split = run_split(portal, yielding_spring, "integrator = 'newmark'");
   EXPECT_LT(error(split.at("top_ux_displacement_m"), expected.at("top")), 1e-6);
   EXPECT_LT(error(split.at("part_inner_m"), expected.at("inner")), 1e-6);
@@ -256,7 +257,7 @@ TEST_F(WithOpenSees, TheAdapterElementIsASpecimen) {
   const auto force_in = [&](const std::string& node) {
     return read_table(scratch / (node + ".csv")).at("end_ux_force").values;
   };
-  EXPECT_GT(peak_of(force_in("spring")), 7000.0);
+  EXPECT_GT(largest_magnitude(force_in("spring")), 7000.0);
   EXPECT_LT(measure_error(force_in("adapter"), force_in("spring")).relative_rmse, 1e-6);
 }
 
@@ -281,7 +282,7 @@ TEST_F(WithOpenSees, TheFibreFrameHasItsPeriodAndTakesEitherDamper) {
     return read_table(scratch / (run + "/response.csv")).at("damper_roof_ux_force_N").values;
   };
   const auto reference = force_with(folder + "/../mr-frame/damper.toml", "op-sp");
-  EXPECT_GT(peak_of(reference), 200.0);
+  EXPECT_GT(largest_magnitude(reference), 200.0);
   // The paper's model is off by 30 to 56 N.
   EXPECT_LT(measure_error(force_with("damper.model", "op-ls"), reference).rmse, 30.0);
 }

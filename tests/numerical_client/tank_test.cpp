@@ -5,6 +5,7 @@
 
 #include <rapidcheck.h>
 
+#include "core/dynamics/vectors.hpp"
 #include "core/signals/error_measures.hpp"
 #include "tests/numerical_client/solver_support.hpp"
 
@@ -98,7 +99,7 @@ TEST(SloshingTank, NeitherMakesNorLosesWater) {
     liquid->find_rate(state, rate);
     // A step adds only multiples of these two to the depths.
     RC_ASSERT(std::abs(std::accumulate(rate.begin(), rate.begin() + cells, 0.0)) < 1e-11);
-    RC_ASSERT(peak_of(std::span(liquid->lag()).first(cells + 1)) == 0.0);
+    RC_ASSERT(largest_magnitude(std::span(liquid->lag()).first(cells + 1)) == 0.0);
   }));
 }
 
@@ -119,7 +120,7 @@ TEST(SloshingTank, HasHigherCrestsThanTroughsAndABoundedResonance) {
   const auto extremes = std::ranges::minmax(played.outputs);
   EXPECT_GT(extremes.max, -1.3 * extremes.min);
   // The linear model's force grows to 10 kN in this time.
-  EXPECT_LT(peak_of(played.force), 3000.0);
+  EXPECT_LT(largest_magnitude(played.force), 3000.0);
 }
 
 TEST(SloshingTank, GivesTheSameForceAtAnyStep) {
@@ -131,7 +132,7 @@ TEST(SloshingTank, GivesTheSameForceAtAnyStep) {
         play(read_sloshing_tank_node, tank, shaken(0.001 * stride, 18.0, zigzag)).force;
     for (std::size_t row = 0; row < coarse.size(); ++row) {
       // Breaking sets in with a kink, where Runge-Kutta loses its order.
-      EXPECT_NEAR(coarse[row], fine[row * stride], 2e-3 * peak_of(fine)) << stride;
+      EXPECT_NEAR(coarse[row], fine[row * stride], 2e-3 * largest_magnitude(fine)) << stride;
     }
   }
 }

@@ -5,6 +5,7 @@
 
 #include "coordinator/results/run_folder.hpp"
 #include "core/batch_solver.hpp"
+#include "core/dynamics/vectors.hpp"
 #include "core/files/table.hpp"
 #include "core/signals/error_measures.hpp"
 #include "tests/support/errors.hpp"
@@ -194,7 +195,7 @@ TEST_F(Iterate, HonoursScalesOnBothSides) {
   iterate(replaced(replaced(batch, "file = 'spring'", scale + "'spring'"), "file = 'solver'",
                    scale + "'solver'"));
   expect_closed_form();
-  EXPECT_NEAR(peak_of(column("spring_top_ux_force_N")), 26.0, 0.05);
+  EXPECT_NEAR(largest_magnitude(column("spring_top_ux_force_N")), 26.0, 0.05);
 }
 
 TEST_F(Iterate, PlaysOnceAPassAndJudgesTheConvergedHistoryAlone) {
@@ -288,7 +289,7 @@ TEST_F(Iterate, RefusesToResumeWhatIsChangedDamagedInUseOrComplete) {
 
 TEST_F(Iterate, ConvergesAtOnceIfNothingMoves) {
   EXPECT_EQ(iterate(replaced(stepped(), "49", "0")).iteration->solver_runs, 1);
-  EXPECT_EQ(peak_of(column("top_ux_displacement_m")), 0.0);
+  EXPECT_EQ(largest_magnitude(column("top_ux_displacement_m")), 0.0);
 }
 
 TEST_F(Iterate, RefusesASpecimenBeforeAnythingMoves) {
