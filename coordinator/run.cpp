@@ -150,6 +150,7 @@ Summary Run::take_steps() && {
 
   stages_.reset();  // Its factors make room for the peaks.
   recorders_->fill(summary_);
+  stages_->add_remarks(summary_.remarks);
   summary_.resumptions = request_.resumptions;
   add_warnings();
   conclude(summary_, folder_);

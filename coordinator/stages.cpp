@@ -53,6 +53,7 @@ Vector weight_of_masses(const Experiment& experiment, const Vector3& gravity) {
 Stages::Stages(const Structure& structure)
     : structure_(structure),
       experiment_(structure.experiment()),
+      zigzag_(structure.assembly()),
       state_(State::at_rest(experiment_.layout.size())),
       loading_{{.stage = Stage::statics, .motion = state_.motion}, state_.load},
       held_load_(state_.load) {
@@ -110,6 +111,7 @@ void Stages::run(Integrator& integrator, const Equation& equation, std::int64_t 
         has_outputs_ = true;
         check_bounds();
         const Step done{stage_, step, last_step_, loading_, state_, equation, assembly};
+        zigzag_.observe(done);
         for (Observer* observer : observers_) observer->observe(done);
         if (interrupted()) throw Error(ErrorKind::interrupted, "The user stopped the run.");
       });
@@ -163,7 +165,33 @@ void Stages::run_dynamic() {
   const DynamicLoads loads(experiment_, held_load_);
   const auto load = [&](std::int64_t step) { loads.fill(step, loading_); };
   run(*start_, structure_.equation(), 0, 0, load);
-  run(*dynamics_, structure_.equation(), 1, last_step_, load);
+  const bool may_iterate =
+      iterates_on_demand(experiment_.analysis, structure_.assembly().describe());
+  try {
+    run(*dynamics_, structure_.equation(), 1, last_step_, [&](std::int64_t step) {
+      load(step);
+      if (may_iterate) choose_kind_of_step();
+    });
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::numerical || !iterates_for_zigzag_) throw;
+    throw Error(error.kind(),
+                "{} The step iterated because a force zigzags. A force that jumps, as sign(v) "
+                "does, has no equilibrium: smooth it, or accept its zigzag with integrator = "
+                "\"alpha-os\".",
+                error.what());
+  }
+}
+
+void Stages::choose_kind_of_step() {
+  iterates_for_zigzag_ = zigzag_.calls_for_iteration();
+  dynamics_->set_iterating(iterates_for_zigzag_);
+  if (iterates_for_zigzag_) ++steps_iterated_for_zigzag_;
+}
+
+void Stages::add_remarks(Remarks& remarks) const {
+  const bool has_iterated = steps_iterated_for_zigzag_ > 0;
+  if (has_iterated) remarks.figures.emplace_back("iterated_steps", steps_iterated_for_zigzag_);
+  zigzag_.add_warning(has_iterated || experiment_.analysis.scheme.iterates, remarks);
 }
 
 void Stages::go_on_from(const FinalState& earlier) {
@@ -192,6 +220,10 @@ void Stages::run(const std::vector<Observer*>& observers,
 }
 
 std::string Stages::position() const { return position_of(experiment_, stage_, step_); }
+
+bool iterates_on_demand(const Analysis& analysis, const Description& whole) {
+  return !analysis.is_integrator_named && whole.can_revert && !analysis.real_time;
+}
 
 std::string position_of(const Experiment& experiment, int stage, std::int64_t step) {
   if (stage == 0)

@@ -8,6 +8,7 @@
 #include "coordinator/final_state.hpp"
 #include "coordinator/observer.hpp"
 #include "coordinator/structure.hpp"
+#include "coordinator/zigzag.hpp"
 #include "core/dynamics/dynamic_start.hpp"
 #include "core/dynamics/generalized_alpha.hpp"
 #include "core/dynamics/statics.hpp"
@@ -31,6 +32,8 @@ class Stages {
   /// The first part of `run`.
   void run_statics(const std::vector<Observer*>& observers);
 
+  /// What the dynamic stage has to say of its own accuracy.
+  void add_remarks(Remarks& remarks) const;
   /// Of the step under way.
   std::string position() const;
   bool has_passed_statics() const { return has_passed_statics_; }
@@ -50,6 +53,7 @@ class Stages {
   void prepare_dynamics();
   void run_static(std::size_t index);
   void run_dynamic();
+  void choose_kind_of_step();
   template <typename Load>
   void run(Integrator& integrator, const Equation& equation, std::int64_t first, std::int64_t last,
            Load load);
@@ -61,6 +65,9 @@ class Stages {
   std::deque<Static> statics_;
   std::optional<DynamicStart> start_;
   std::optional<GeneralizedAlpha> dynamics_;
+  Zigzag zigzag_;
+  bool iterates_for_zigzag_ = false;
+  std::int64_t steps_iterated_for_zigzag_ = 0;
 
   std::vector<Observer*> observers_;
   std::function<void(const Command&)> before_step_;
@@ -73,6 +80,9 @@ class Stages {
   std::int64_t step_ = 0;
   std::int64_t last_step_ = 0;
 };
+
+/// Whether the dynamic steps iterate only while a force zigzags. A real-time step has no time to.
+bool iterates_on_demand(const Analysis& analysis, const Description& whole);
 
 /// Such as "step 12 (t = 0.06 s)". `stage` is 0 for the dynamic stage.
 std::string position_of(const Experiment& experiment, int stage, std::int64_t step);

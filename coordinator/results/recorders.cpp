@@ -6,8 +6,7 @@ Recorders::Recorders(const std::filesystem::path& folder, const Structure& struc
                      const std::string& run_id, const RecordingPlan& recording)
     : journal_(folder, structure, run_id, recording),
       energy_(structure.equation(), structure.assembly()),
-      tracking_(structure, energy_),
-      zigzag_(structure.assembly()) {
+      tracking_(structure, energy_) {
   const Experiment& experiment = structure.experiment();
   const bool is_dynamic = experiment.analysis.is_dynamic();
   const std::filesystem::path& tables = recording.tables.empty() ? folder : recording.tables;
@@ -25,7 +24,6 @@ std::vector<Observer*> Recorders::observers() {
   if (energy_table_) all.push_back(&*energy_table_);
   all.push_back(&clock_);
   all.push_back(&tracking_);
-  all.push_back(&zigzag_);
   return all;
 }
 
@@ -36,7 +34,6 @@ void Recorders::fill(Summary& summary) {
   summary.peaks = std::move(*main_table_).peaks();
   summary.energy = energy_.energies();
   tracking_.add_figures(summary.remarks);
-  zigzag_.add_warning(summary.remarks);
 }
 
 }  // namespace seam

@@ -9,7 +9,6 @@
 #include "coordinator/results/response_table.hpp"
 #include "coordinator/results/step_clock.hpp"
 #include "coordinator/results/tracking.hpp"
-#include "coordinator/results/zigzag.hpp"
 
 namespace seam {
 
@@ -36,7 +35,6 @@ class Recorders {
   std::optional<EnergyTable> energy_table_;
   StepClock clock_;
   Tracking tracking_;
-  Zigzag zigzag_;
 };
 
 }  // namespace seam

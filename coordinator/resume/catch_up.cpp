@@ -93,6 +93,7 @@ std::vector<std::unique_ptr<Substructure>> CatchUp::enlist(
 void CatchUp::prepare(Structure& structure) {
   Assembly& assembly = structure.assembly();
   can_revert_ = assembly.describe().can_revert;
+  iterates_on_demand_ = iterates_on_demand(experiment_.analysis, assembly.describe());
   for (std::size_t i = 0; i < assembly.members().size(); ++i) {
     Part& part = assembly.part(i);
     if (!is_specimen(part.substructure->describe())) continue;
@@ -121,7 +122,12 @@ void CatchUp::begin(std::function<void()> on_arrival) {
 }
 
 bool CatchUp::iterates(const JournalStep& row) const {
-  return row.stage == 0 ? experiment_.analysis.scheme.iterates : can_revert_;
+  if (row.stage != 0) return can_revert_;
+  if (!iterates_on_demand_) return experiment_.analysis.scheme.iterates;
+  // An iteration ends on its last trial. Another step that happens to is only replayed more slowly.
+  return std::ranges::all_of(row.exchanges, [](const Exchange& exchange) {
+    return exchange.committed.displacement == exchange.command.motion.displacement;
+  });
 }
 
 void CatchUp::replay_models() {

@@ -54,6 +54,7 @@ class CatchUp final : public Observer {
   std::optional<JournalSurvey> survey_;
   std::vector<Rejoined*> nodes_;  // The structure owns them.
   bool can_revert_ = false;
+  bool iterates_on_demand_ = false;
 
   std::optional<JournalReader> reader_;
   std::span<const JournalStep> rows_;  // What is left of a batch, from the step under way.

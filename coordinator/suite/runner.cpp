@@ -8,7 +8,6 @@
 #include "coordinator/outcome.hpp"
 #include "coordinator/results/energy_balance.hpp"
 #include "coordinator/results/envelope.hpp"
-#include "coordinator/results/zigzag.hpp"
 #include "coordinator/stages.hpp"
 #include "core/contract/contract.hpp"
 #include "core/dynamics/modes.hpp"
@@ -137,19 +136,18 @@ Summary Runner::step_for_peaks(const Experiment& experiment, Demands& demands) {
   Envelope envelope(structure, Stage::dynamics);
   StepCount count;
   EnergyBalance energy(structure.equation(), structure.assembly());
-  Zigzag zigzag(structure.assembly());
   Summary summary;
   attempt(
       summary,
       [&] {
-        stages.run({&envelope, &count, &demands, &energy, &zigzag});
+        stages.run({&envelope, &count, &demands, &energy});
         summary.remarks = structure.stop();
       },
       [&] { return stages.position(); });
   summary.steps = count.dynamic_steps;
   summary.peaks = std::move(envelope).peaks();
   summary.energy = energy.energies();
-  zigzag.add_warning(summary.remarks);
+  stages.add_remarks(summary.remarks);
   conclude(summary);
   return summary;
 }

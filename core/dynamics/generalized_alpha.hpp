@@ -19,6 +19,8 @@ class GeneralizedAlpha final : public Integrator {
   GeneralizedAlpha(const Equation& equation, Scheme scheme, double step, Convergence convergence);
 
   bool advance(const Loading& loading, State& state) override;
+  /// From the next step on. Both kinds of step start from the same state, so they can be mixed.
+  void set_iterating(bool iterates) { scheme_.iterates = iterates; }
 
  private:
   struct MasslessDof {

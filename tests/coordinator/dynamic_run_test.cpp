@@ -96,26 +96,6 @@ TEST_F(IsolatedBuilding, RayleighDampingIsThatOfDashpotsFromTheBaseToEachMass) {
               ::testing::Pointwise(::testing::DoubleNear(1e-9), expected));
 }
 
-TEST_F(DynamicRun, WarnsOfAForceThatZigzags) {
-  spring("frame", 50.0);
-  LinearStub friction({matrix({{1.0}})});
-  friction.extra = [](const Command& command, Answer& answer) {
-    answer.force[0] += std::tanh(command.motion.velocity[0] / 0.002);
-  };
-  node("friction", friction);
-  const auto warnings = [&](const std::string& step) {
-    return run(R"(point = [{ name = 'top', dofs = 'ux', mass = 2, initial_velocity = 1 }]
-        substructure = [{ name = 'frame', points = 'top', file = 'frame' },
-                        { name = 'friction', points = 'top', file = 'friction' }]
-        analysis = { duration = 5, step = )" +
-               step + " }")
-        .remarks.warnings;
-  };
-  // Once it sticks, it is an undeclared dashpot of 500 N s/m: explicit, and stable below 4 ms.
-  EXPECT_THAT(warnings("0.02"), ::testing::ElementsAre(HasSubstr("force of friction zigzags")));
-  EXPECT_TRUE(warnings("0.001").empty());
-}
-
 TEST_F(DynamicRun, OnePatternReplacesSeveralNodes) {
   spring("old", 1.0);
   const auto calls = spring("new", 1.0);

@@ -1,4 +1,4 @@
-#include "coordinator/results/zigzag.hpp"
+#include "coordinator/zigzag.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +11,8 @@ namespace seam {
 namespace {
 
 constexpr std::size_t most_device_dofs = 12;
-constexpr double most_share = 0.03;
+constexpr double share_to_iterate = 0.01;
+constexpr double share_to_warn = 0.03;
 /// Of the greatest force's sum of squares. A force below it may be nothing but rounding.
 constexpr double negligible_squares = 1e-12;
 
@@ -42,27 +43,35 @@ void Zigzag::observe(const Step& step) {
     one.earlier_change = one.change;
     one.change = change;
     one.force = force;
+    greatest_squares_ = std::max(greatest_squares_, one.force_squares);
   }
 }
 
-void Zigzag::add_warning(Remarks& remarks) const {
-  double greatest = 0.0;
-  for (const Watched& one : watched_) greatest = std::max(greatest, one.force_squares);
+bool Zigzag::swings_by(double share, const Watched& one) const {
+  return one.swing_squares > share * share * one.force_squares &&
+         one.force_squares > negligible_squares * greatest_squares_;
+}
+
+bool Zigzag::calls_for_iteration() const {
+  return std::ranges::any_of(watched_,
+                             [&](const Watched& one) { return swings_by(share_to_iterate, one); });
+}
+
+void Zigzag::add_warning(bool has_iterated, Remarks& remarks) const {
   std::vector<std::string> names;
   double worst = 0.0;
   for (const Watched& one : watched_) {
-    if (!(one.force_squares > negligible_squares * greatest)) continue;
-    const double share = std::sqrt(one.swing_squares / one.force_squares);
-    if (share <= most_share) continue;
-    worst = std::max(worst, share);
+    if (!swings_by(share_to_warn, one)) continue;
+    worst = std::max(worst, std::sqrt(one.swing_squares / one.force_squares));
     if (names.empty() || names.back() != one.member->part.name)
       names.push_back(one.member->part.name);
   }
   if (names.empty()) return;
   remarks.warnings.push_back(fmt::format(
       "The force of {} zigzags from step to step, by {:.0f}% of its RMS, and may be wrong by as "
-      "much. Shorten the step. For a friction or fluid damper, --integrator newmark helps more.",
-      list_names(names), 100.0 * worst));
+      "much. Shorten the step.{}",
+      list_names(names), 100.0 * worst,
+      has_iterated ? "" : " For a friction or fluid damper, --integrator newmark helps more."));
 }
 
 }  // namespace seam

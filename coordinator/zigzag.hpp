@@ -18,7 +18,9 @@ class Zigzag final : public Observer {
   explicit Zigzag(const Assembly& assembly);
 
   void observe(const Step& step) override;
-  void add_warning(Remarks& remarks) const;
+  /// Whether the swings so far have used up the error that steps without iteration may leave.
+  bool calls_for_iteration() const;
+  void add_warning(bool has_iterated, Remarks& remarks) const;
 
  private:
   struct Watched {
@@ -31,7 +33,10 @@ class Zigzag final : public Observer {
     double swing_squares = 0.0;
   };
 
+  bool swings_by(double share, const Watched& one) const;
+
   std::vector<Watched> watched_;
+  double greatest_squares_ = 0.0;
 };
 
 }  // namespace seam
