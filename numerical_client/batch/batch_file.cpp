@@ -1,12 +1,9 @@
 #include <algorithm>
-#include <cstdlib>
-#include <sstream>
-
-#include <unistd.h>
 
 #include "core/error.hpp"
 #include "core/names.hpp"
 #include "numerical_client/batch/batch_node.hpp"
+#include "numerical_client/programs.hpp"
 
 namespace seam {
 namespace {
@@ -43,11 +40,6 @@ BatchInterface read_interface(const Field& file) {
   return result;
 }
 
-bool is_program(const fs::path& file) {
-  std::error_code ignored;
-  return access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file, ignored);
-}
-
 /// Looked for now, or a missing second program would be found out only after the first has run.
 std::string read_program(const Field& field) {
   const std::string name = field.text();
@@ -55,12 +47,9 @@ std::string read_program(const Field& field) {
     if (!is_program(field.path())) field.reject("a program", "Make it executable with chmod +x.");
     return fs::absolute(field.path());
   }
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path == nullptr ? "" : path);
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    if (is_program(fs::path(folder) / name)) return fs::absolute(fs::path(folder) / name);
-  }
-  field.reject("a program in PATH", "Install it, or give its path.");
+  const std::vector<fs::path> found = programs_in_path(name);
+  if (found.empty()) field.reject("a program in PATH", "Install it, or give its path.");
+  return found.front();
 }
 
 SolverCommands read_commands(const Field& file) {

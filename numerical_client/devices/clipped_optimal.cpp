@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/dynamics/vectors.hpp"
+#include "numerical_client/files/spring_keys.hpp"
 
 namespace seam {
 namespace {
@@ -40,14 +41,14 @@ class ClippedOptimal final : public LocalSubstructure {
 }  // namespace
 
 SubstructureFactory read_clipped_optimal_node(const Field& file) {
-  file.allow_keys({"kind", "dof", "displacement_gain", "velocity_gain", "max_voltage"});
+  file.allow_keys({"kind", "title", "dof", "displacement_gain", "velocity_gain", "max_voltage"});
   Feedback feedback{.most_voltage = file.at("max_voltage").positive()};
   Description description{.kind = "clipped-optimal",
                           .inputs = {{"force", "N"}},
                           .outputs = {{"voltage", "V"}, {"wanted_force", "N"}},
                           .can_revert = true,
                           .can_reset = true};
-  const Dof dof = file.find("dof") ? file.at("dof").dof() : Dof::ux;
+  const Dof dof = read_dof(file);
   const Dimension gain = dimension::force / displacement_dimension(dof);
   for (const Field& item : file.at("velocity_gain").items()) {
     feedback.velocity_gains.push_back(item.number(gain));

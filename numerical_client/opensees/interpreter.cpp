@@ -5,7 +5,7 @@
 #include <cstring>
 #include <sstream>
 
-#include <unistd.h>
+#include "numerical_client/programs.hpp"
 
 namespace seam::opensees {
 namespace {
@@ -23,13 +23,7 @@ std::vector<std::string> split(const std::string& text, char separator) {
 /// Every match in PATH, since the first Python there is seldom the one that has OpenSees.
 std::vector<std::filesystem::path> programs_for(const NodeFile& file) {
   if (file.program.has_parent_path()) return {file.program};
-  const char* path = std::getenv("PATH");
-  std::vector<std::filesystem::path> programs;
-  for (const std::string& folder : split(path ? path : "", ':')) {
-    const auto program = std::filesystem::absolute(folder / file.program);
-    if (access(program.c_str(), X_OK) == 0) programs.push_back(program);
-  }
-  return programs;
+  return programs_in_path(file.program);
 }
 
 Interpreter::Note read_note(const std::string& line) {

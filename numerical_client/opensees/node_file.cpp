@@ -90,8 +90,8 @@ void refuse_repeated_names(const std::vector<Field>& tables) {
 }  // namespace
 
 NodeFile NodeFile::read(const Field& file) {
-  file.allow_keys({"kind", "script", "language", "program", "point", "output", "weight", "linear",
-                   "tolerance", "timeout"});
+  file.allow_keys({"kind", "title", "script", "language", "program", "point", "output", "weight",
+                   "linear", "tolerance", "timeout"});
   NodeFile node{.place = file.at("script").place(),
                 .script = std::filesystem::absolute(file.at("script").path()).lexically_normal(),
                 .units = ConsistentUnits::read(file)};

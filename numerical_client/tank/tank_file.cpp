@@ -61,11 +61,8 @@ SubstructureFactory read_sloshing_tank_node(const Field& file) {
 SubstructureFactory read_housner_tank_node(const Field& file) {
   file.allow_keys({"kind", "title", "dof", "length", "depth", "width", "mass", "damping_ratio"});
   const TankShape shape = read_shape(file);
-  double damping_ratio = 0.005;
-  if (const auto ratio = file.find("damping_ratio")) {
-    damping_ratio = ratio->non_negative();
-    if (damping_ratio >= 1.0) ratio->reject("a number from 0 to below 1", "For 1%, write 0.01.");
-  }
+  const auto ratio = file.find("damping_ratio");
+  const double damping_ratio = ratio ? solver::read_damping_ratio(*ratio) : 0.005;
   return [shape, damping_ratio, dof = read_direction(file)] {
     return make_tank("housner-tank", housner_liquid(shape, damping_ratio), dof);
   };

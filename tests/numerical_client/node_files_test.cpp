@@ -4,6 +4,7 @@
 
 #include "core/files/table.hpp"
 #include "core/signals/error_measures.hpp"
+#include "numerical_client/devices/clipped_optimal.hpp"
 #include "numerical_client/files/matrix_market.hpp"
 #include "tests/numerical_client/solver_support.hpp"
 #include "tests/support/readme.hpp"
@@ -93,6 +94,12 @@ TEST(NodeFiles, ADampingRatioDoesNotDragOnWhatAStructureStandsOn) {
     for (Driven* driven : {&found, &expected}) driven->aim_at_sine(i, 0.05, 6.0);
     ASSERT_NEAR(found.take().force[0], expected.take().force[0], 1e-6);
   }
+}
+
+TEST(NodeFiles, AControllerMayHaveATitle) {
+  const Scratch scratch;
+  const auto file = scratch.write("node.toml", "title = 'LQR'\nvelocity_gain = 1\nmax_voltage = 2");
+  EXPECT_EQ(read_clipped_optimal_node(Field::read(file))()->describe().kind, "clipped-optimal");
 }
 
 TEST(NodeFiles, AReductionThatWouldFillTheMemoryIsRefused) {
