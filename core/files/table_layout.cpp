@@ -181,11 +181,11 @@ std::size_t find_first_row(Lines lines, Lines patterns, Dialect dialect, const s
   return first;
 }
 
-/// Such as "1,234.5" or "12.5 kN": meant as a number, so it must be refused and not passed over.
+/// Such as "1,234.5", "(0.5)" or "12.5 kN": meant as a number, so it is refused, not passed over.
 bool resembles_number(std::string_view cell) {
   std::string digits(cell.substr(0, cell.find_last_of("0123456789") + 1));
   std::erase_if(digits, [](char c) {
-    return c == ',' || c == '.' || c == '\'' || c == ' ' || (c & 0x80) != 0;
+    return c == ',' || c == '.' || c == '\'' || c == ' ' || c == '(' || (c & 0x80) != 0;
   });
   return parse_number(digits).has_value();
 }

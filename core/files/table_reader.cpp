@@ -220,7 +220,8 @@ class RowReader {
                       column, cell.empty() ? "empty" : excerpt(cell)));
     }
     lines_.fail(fmt::format(
-        "{} is {}; expected a finite number with a decimal {}, and no unit or thousands separator.",
+        "{} is {}; expected a finite number with a decimal {}, and no unit, brackets or thousands "
+        "separator.",
         column, excerpt(cell), layout_.dialect.decimal_mark == ',' ? "comma" : "point"));
   }
 

@@ -89,6 +89,10 @@ TEST(LabFiles, NeitherAQuoteNorACommentHidesAValue) {
   EXPECT_THAT(refusal_of("0.02 # step\n1.5\n2.5\n3.5\n"), HasSubstr("a note or the first row"));
 }
 
+TEST(LabFiles, AColumnOfNegativesInBracketsIsNotTakenForText) {
+  EXPECT_THAT(refusal_of("t,x,f\n0,0,0\n1,1,(0.5)\n2,2,(1.5)\n"), HasSubstr("'(0.5)'"));
+}
+
 TEST(LabFiles, Utf16IsReadAcrossBlocks) {
   std::u16string text = u"\uFEFFx\t名前\n";
   for (int i = 0; i < 30'000; ++i) text += u"12.5\t試験試験試験\n";
