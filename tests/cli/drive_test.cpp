@@ -9,6 +9,7 @@
 #include "core/files/table.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/program.hpp"
+#include "tests/transport/relay.hpp"
 
 namespace seam::testing {
 namespace {
@@ -31,10 +32,11 @@ TEST(Drive, AHistoryPastARigsStrokeIsRefusedBeforeAnythingMoves) {
 
 TEST(Drive, ARigWithNoModelIsCheckedAgainstItsLimitsToo) {
   const Scratch scratch;
-  // The controller is never dialled, so nothing needs to listen there.
-  const std::string rig = scratch.write("rig.toml", R"(
+  const Port closed;  // The controller is never dialled.
+  const std::string controller =
+      "controller = { protocol = 'labview', address = '" + closed.address() + "' }";
+  const std::string rig = scratch.write("rig.toml", controller + R"(
       kind = "laboratory"
-      controller = { protocol = "labview", address = "127.0.0.1:1" }
       setup = { kind = "one-actuator" }
       actuator = [{ name = "ram", stroke = [-0.02, 0.05], force = 1e3, increment = 0.002 }]
       input = [{ name = "voltage", unit = "V", range = [0, 2] }])");
