@@ -10,9 +10,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 FILES_IN_A_BATCH = 24
-# The name that a line declares in its first column. Some aliases are the same everywhere.
-DECLARED = re.compile(r"^(?![A-Z_]+\(|namespace|using \w+ = (?:nlohmann|std::chrono)::)"
-                      r"(?=[a-zA-Z\[]).*?([\w:~]+)(?:[({]|\[\d*]| [={]| : | final)", re.MULTILINE)
+# The name that a line declares in its first column.
+DECLARED = re.compile(r"^(?![A-Z_]+\(|namespace)(?=[a-zA-Z\[])"
+                      r".*?([\w:~]+)(?:[({]|\[\d*]| [={]| : | final)", re.MULTILINE)
+ALIAS = re.compile(r"^using (\w+) = (.+)", re.MULTILINE)
 PRIVATE_PART = re.compile(r"^namespace {$.*?^}  // namespace$", re.MULTILINE | re.DOTALL)
 CALLED = re.compile(r"(?<![\w.>:])(\w+)\(")
 USED_NAME = re.compile(r"^ *using [\w:]*::(\w+);", re.MULTILINE)
@@ -29,13 +30,15 @@ class Batch:
 
     def __init__(self, path: Path, text: str) -> None:
         self.paths = [path]
-        self.declared = set(DECLARED.findall(text))
+        # What each name means. Only an alias can mean the same in two files.
+        self.declared = dict.fromkeys(DECLARED.findall(text), str(path)) | dict(ALIAS.findall(text))
         self.private = set(DECLARED.findall("\n".join(PRIVATE_PART.findall(text))))
         self.called = set(CALLED.findall(text))
 
     def take(self, later: "Batch") -> bool:
-        if len(self.paths) == FILES_IN_A_BATCH or (
-                self.declared & later.declared or self.private & later.called):
+        if len(self.paths) == FILES_IN_A_BATCH or self.private & later.called or any(
+                self.declared.get(name, meaning) != meaning
+                for name, meaning in later.declared.items()):
             return False
         self.paths += later.paths
         self.declared |= later.declared

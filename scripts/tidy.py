@@ -78,7 +78,7 @@ def main() -> int:
     jobs = [(batch, flags) for flags, files in unchecked.items() for batch in batches_of(files)]
     jobs.sort(key=lambda job: -len(job[0]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        faulty = sum(pool.map(lambda job: count_faulty(*job, stamps), jobs))
+        faulty = sum(pool.map(lambda job: count_faulty(job[0], job[1], stamps), jobs))
     print(f"clang-tidy: {len(sources) - faulty} of {len(sources)} files are clean", file=sys.stderr)
     return 1 if faulty else 0
 
