@@ -29,7 +29,7 @@ class BatchNode final : public LocalSubstructure, BatchSolver {
   BatchSolver* batch_solver() override { return this; }
 
   Motion solve(const LoadHistory& history) override {
-    const GroundMotion ground = integrate_ground(history);
+    const GroundHistory ground = integrate_ground(history);
     check(history, ground);
     try {
       const fs::path pass = prepare(history, ground);
@@ -56,7 +56,7 @@ class BatchNode final : public LocalSubstructure, BatchSolver {
                 "iterate', with this substructure as the structure.");
   }
 
-  void check(const LoadHistory& history, const GroundMotion& ground) const {
+  void check(const LoadHistory& history, const GroundHistory& ground) const {
     if (history.steps() < 2) {
       throw Error(ErrorKind::input, "A batch solver needs a history of at least one step.");
     }
@@ -73,7 +73,7 @@ class BatchNode final : public LocalSubstructure, BatchSolver {
     }
   }
 
-  fs::path prepare(const LoadHistory& history, const GroundMotion& ground) {
+  fs::path prepare(const LoadHistory& history, const GroundHistory& ground) {
     if (folder_.empty()) {
       folder_ = make_dated_folder(job_->folder, "seam-passes");
       // The temporary folder is shared, and a model may be confidential.
@@ -93,7 +93,7 @@ class BatchNode final : public LocalSubstructure, BatchSolver {
     return pass;
   }
 
-  Motion run(const fs::path& pass, double step, const GroundMotion& ground) const {
+  Motion run(const fs::path& pass, double step, const GroundHistory& ground) const {
     try {
       job_->commands.run(pass);
       return resample(read_solver_output(job_->output, job_->interface, pass), job_->output,

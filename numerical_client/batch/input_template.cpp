@@ -152,7 +152,7 @@ bool InputTemplate::moves_ground(std::size_t axis) const {
 }
 
 void InputTemplate::fill(const std::filesystem::path& file, const LoadHistory& history,
-                         const GroundMotion& ground) const {
+                         const GroundHistory& ground) const {
   const std::size_t rows = history.steps();
   std::string text;
   const auto append = [&](const Item& item, std::size_t row) {

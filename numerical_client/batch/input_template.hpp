@@ -43,7 +43,7 @@ class InputTemplate {
 
   /// Writes a new file. Throws Error (system).
   void fill(const std::filesystem::path& file, const LoadHistory& history,
-            const GroundMotion& ground) const;
+            const GroundHistory& ground) const;
 
  private:
   /// Text, and the gap after it.

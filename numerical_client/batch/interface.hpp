@@ -15,6 +15,6 @@ struct BatchInterface {
 };
 
 /// Along x, y and z, with one value a step in each vector.
-using GroundMotion = std::array<Motion, 3>;
+using GroundHistory = std::array<Motion, 3>;
 
 }  // namespace seam

@@ -258,8 +258,8 @@ double quiet_spacing(const Samples& displacement, const Knots& coarse) {
 
 }  // namespace
 
-GroundMotion integrate_ground(const LoadHistory& history) {
-  GroundMotion ground;
+GroundHistory integrate_ground(const LoadHistory& history) {
+  GroundHistory ground;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     auto& [u, v, a] = ground[axis] = Motion::at_rest(history.steps());
     for (std::size_t row = 0; row < a.size(); ++row) {
@@ -273,7 +273,7 @@ GroundMotion integrate_ground(const LoadHistory& history) {
 }
 
 Motion resample(SolverOutput output, const OutputLayout& layout, const std::vector<Dof>& dofs,
-                double step, const GroundMotion& ground) {
+                double step, const GroundHistory& ground) {
   const Grid grid{step, ground[0].acceleration.size()};
   // 20 ms is the step of the coarsest records.
   const double longest = layout.longest_interval.value_or(std::clamp(0.02, step, 10.0 * step));

@@ -6,7 +6,7 @@
 namespace seam {
 
 /// Integrates from rest by the trapezoidal rule, as the average-acceleration method does.
-GroundMotion integrate_ground(const LoadHistory& history);
+GroundHistory integrate_ground(const LoadHistory& history);
 
 /// Brings a solver's output to the history's steps, relative to the ground, one row a step.
 ///
@@ -15,6 +15,6 @@ GroundMotion integrate_ground(const LoadHistory& history);
 /// and is what a damper feels. Throws Error (numerical) if the output ends early or late,
 /// or is too coarse.
 Motion resample(SolverOutput output, const OutputLayout& layout, const std::vector<Dof>& dofs,
-                double step, const GroundMotion& ground);
+                double step, const GroundHistory& ground);
 
 }  // namespace seam

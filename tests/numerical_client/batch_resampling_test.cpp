@@ -37,7 +37,7 @@ SolverOutput written(const Vector& times, int orders, bool is_absolute = false) 
   return output;
 }
 
-GroundMotion ground_with(double acceleration) {
+GroundHistory ground_with(double acceleration) {
   LoadHistory history{.step = step, .ground_acceleration = Vector(3 * rows)};
   for (std::size_t row = 0; row < rows; ++row) history.ground_acceleration[3 * row] = acceleration;
   return integrate_ground(history);
@@ -99,7 +99,7 @@ TEST(BatchResampling, KeepsTheStepsOfALongHistoryWhoseTimesHaveSixDigits) {
   for (Samples& samples : output) {
     for (double& time : samples.times) time = std::stod(fmt::format("{:g}", time));
   }
-  const GroundMotion still = integrate_ground({fine, {}, Vector(3 * (times.size() + 1))});
+  const GroundHistory still = integrate_ground({fine, {}, Vector(3 * (times.size() + 1))});
   const Vector found = resample(output, {}, {Dof::ux}, fine, still).displacement;
   EXPECT_TRUE(Vector(found.begin() + 1, found.end()) == swing(times, 0));
 }
@@ -138,7 +138,7 @@ TEST(BatchResampling, KeepsAnIsolatedMassStillOnRoughGround) {
   LoadHistory history{.step = step, .ground_acceleration = Vector(3 * rows)};
   for (std::size_t row = 0; row < rows; ++row)
     history.ground_acceleration[3 * row] = std::sin(row * row);
-  const GroundMotion ground = integrate_ground(history);
+  const GroundHistory ground = integrate_ground(history);
   SolverOutput output = {Samples{.values = {{}}}};
   for (std::size_t row = 0; row < rows; row += 5) {
     output[0].times.push_back(static_cast<double>(row) * step);
