@@ -41,6 +41,21 @@ void reverse_output(Recording& recording, const std::string& name) {
     recording.outputs[i] = -recording.outputs[i];
 }
 
+/// A deformation's rates follow from its displacement, but its displacement from nothing else.
+void match_displacements(Recording& recording, const ModelLayout& wanted) {
+  for (std::size_t axis = 0; axis < wanted.axes && !wanted.base_motion; ++axis) {
+    const std::size_t u = Shape::displacement(axis);
+    if (wanted.channels[u].name.empty()) {
+      for (std::size_t i = u; i < recording.readings.size(); i += wanted.reading_size())
+        recording.readings[i] = 0.0;
+    } else if (recording.layout.channels[u].name.empty()) {
+      throw Error(ErrorKind::input,
+                  "{} holds {}, and no displacement; expected one such as '{}'. Add that column.",
+                  recording.source, summarise(recording.layout), wanted.channels[u].name);
+    }
+  }
+}
+
 }  // namespace
 
 Recording read_recording(const std::filesystem::path& source, const DataOptions& options,
@@ -70,6 +85,7 @@ Recording read_recording(const std::filesystem::path& source, const DataOptions&
         "--output.",
         recording.source, describe_kind(layout), describe_kind(*wanted));
   }
+  match_displacements(recording, *wanted);
   layout = *wanted;
   return recording;
 }

@@ -55,7 +55,7 @@ struct Recording {
 
 /// What the user says of the data. Whatever is left out is found from the columns' units.
 struct DataOptions {
-  std::vector<std::string> inputs;   ///< ChosenColumns, by name.
+  std::vector<std::string> inputs;   ///< Columns, by name.
   std::vector<std::string> outputs;  ///< Likewise.
   std::vector<std::string> units;    ///< "COLUMN=UNIT", for columns whose header has none.
   std::optional<bool> base_motion;

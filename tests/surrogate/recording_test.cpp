@@ -40,6 +40,16 @@ TEST(Recording, MatchesAModelWhateverTheNamesOrderAndUnits) {
               AllOf(HasSubstr("holds x (m) -> force (N)"), HasSubstr("Current (A)")));
 }
 
+TEST(Recording, HasADisplacementOnlyIfItsModelHas) {
+  const std::string with = "t,x_m,v_m_s,force_N\n0,3,1,5\n1,4,1,6\n";
+  const std::string without = "t,v_m_s,force_N\n0,1,5\n1,1,6\n";
+  const ModelLayout takes_it = read(with).layout;
+  EXPECT_THAT(message_of([&] { read(without, {}, &takes_it); }),
+              HasSubstr("no displacement; expected one such as 'x'"));
+  const ModelLayout lacks_it = read(without).layout;
+  EXPECT_EQ(read(with, {{"x", "v"}}, &lacks_it).readings, read(without).readings);
+}
+
 TEST(Recording, KeepsAConstantCurrentThatTheInputsLeaveOut) {
   EXPECT_EQ(summarise(read(lab_file, {{"disp"}}).layout), "Disp (m), Current (A) -> Load (N)");
 }
