@@ -10,6 +10,7 @@ namespace {
 
 constexpr double rounding = 1e-6;  // Of a step.
 constexpr double most_steps_at_once = 1e5;
+constexpr double most_resampled_steps = 2e7;
 
 void append_between(std::span<const double> from, std::span<const double> to, double share,
                     Vector& rows) {
@@ -92,14 +93,19 @@ class AnyStep : public Predictor {
       }
       return;
     }
-    // Every row falls on one of the model's steps, so all go through as one batch.
-    rows_.clear();
-    for (std::size_t row = 0; row < rows; ++row)
-      collect(samples.subspan(row * width, width), time_step);
-    feed();
-    for (std::size_t row = 0; row < rows; ++row) {
-      std::copy_n(&answers_[((row + 1) * std::lround(steps) - 1) * shape_.outputs], shape_.outputs,
-                  &outputs[row * shape_.outputs]);
+    // Every row falls on one of the model's steps, so they go through in batches.
+    const auto in_a_row = static_cast<std::size_t>(std::lround(steps));
+    const std::size_t batch = 1 + static_cast<std::size_t>(most_steps_at_once) / in_a_row;
+    for (std::size_t first = 0; first < rows; first += batch) {
+      const std::size_t count = std::min(batch, rows - first);
+      rows_.clear();
+      for (std::size_t row = first; row < first + count; ++row)
+        collect(samples.subspan(row * width, width), time_step);
+      feed();
+      for (std::size_t row = 0; row < count; ++row) {
+        std::copy_n(&answers_[((row + 1) * in_a_row - 1) * shape_.outputs], shape_.outputs,
+                    &outputs[(first + row) * shape_.outputs]);
+      }
     }
   }
 
@@ -143,6 +149,24 @@ class AnyStep : public Predictor {
   Vector answers_;
 };
 
+/// A fine test sets the pace, at which a long and coarse one beside it could fill any memory.
+void check_steps(const TrainingSet& set, const Pace& pace) {
+  const std::size_t width = set.shape.channels();
+  double rows = 0.0;
+  double steps = 0.0;
+  for (const Sequence& sequence : set.sequences) {
+    const std::span<const double> samples = sequence.samples;
+    rows += static_cast<double>(sequence.rows());
+    for (std::size_t at = width; at < samples.size(); at += width)
+      steps += pace.steps_between(samples.subspan(at - width), samples.subspan(at), sequence.step);
+  }
+  if (steps <= std::max(2.0 * rows, most_resampled_steps)) return;
+  throw Error(ErrorKind::input,
+              "The tests' {:.0f} rows are {:.3g} of an LSTM's own steps; the limit is {:g}. Leave "
+              "out the long tests that are coarsely sampled, or give --model lssvm.",
+              rows, steps, most_resampled_steps);
+}
+
 }  // namespace
 
 double Pace::steps_between(std::span<const double> from, std::span<const double> to,
@@ -157,6 +181,7 @@ double Pace::steps_between(std::span<const double> from, std::span<const double>
 }
 
 TrainingSet resampled(const TrainingSet& set, const Pace& pace) {
+  check_steps(set, pace);
   TrainingSet result{.shape = set.shape, .base_motion = set.base_motion, .rings = set.rings};
   for (const Sequence& sequence : set.sequences) {
     const auto row_of = [&](const Vector& rows, std::size_t row) {

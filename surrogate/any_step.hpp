@@ -16,7 +16,7 @@ struct Pace {
                        double time_step) const;
 };
 
-/// The set at that pace, by linear interpolation.
+/// The set at that pace, by linear interpolation. Throws Error (input) if it would be huge.
 TrainingSet resampled(const TrainingSet& set, const Pace& pace);
 
 /// Feeds `sampled` at its own pace, whatever the caller's. Between two of its steps, it carries the

@@ -2,6 +2,7 @@
 
 #include "surrogate/any_step.hpp"
 #include "surrogate/levels.hpp"
+#include "tests/support/errors.hpp"
 #include "tests/surrogate/devices.hpp"
 
 namespace seam::testing {
@@ -70,6 +71,24 @@ TEST(AnyStep, ResamplesDataWithoutTimeByTheDistanceTravelled) {
       false,
       {{0.0, {0, 0, 0, 3, 0, 0, 3, 0, 0, 1, 0, 0}, {0, 30, 30, 10}, std::vector<bool>(4)}}};
   EXPECT_EQ(resampled(set, {0.0, {1.0}}).sequences[0].targets, (Vector{0, 10, 20, 30, 20, 10}));
+}
+
+TEST(AnyStep, PlaysAHistoryThatIsMuchCoarserThanItsOwnStep) {
+  const auto predictor = integrating();
+  predictor->advance(Vector{0.0, 1.0, 0.0}, 0.0);
+  Vector samples;
+  for (int row = 0; row < 250; ++row) samples.insert(samples.end(), {0.0, 1.0, 0.0});
+  Vector played(250);
+  predictor->play(samples, 1000.0 * own_step, played);
+  // At 1 m/s, after half a step for the first sample.
+  for (std::size_t row = 0; row < played.size(); ++row)
+    ASSERT_NEAR(played[row], own_step * (0.5 + 1000.0 * static_cast<double>(row + 1)), 1e-6);
+}
+
+TEST(AnyStep, RefusesToResampleHoursAtMicroseconds) {
+  const TrainingSet set{
+      .sequences = {{1.0, Vector(30'000), Vector(10'000), std::vector(10'000, false)}}};
+  EXPECT_THAT(message_of([&] { resampled(set, {1e-5}); }), HasSubstr("--model lssvm"));
 }
 
 TEST(Levels, InterpolateAParabolaExactlyBetweenUnevenLevels) {
