@@ -38,12 +38,20 @@ void add_scaled(std::span<double> target, double factor, std::span<const double>
 
 void square_distances(const Dense& points, std::span<const double> point,
                       std::span<double> result) {
-  std::ranges::fill(result, 0.0);
-  for (std::size_t k = 0; k < points.columns(); ++k) {
-    const double* column = points.column(k).data();
-    const double coordinate = point[k];
-    for (std::size_t i = 0; i < result.size(); ++i)
-      result[i] += (column[i] - coordinate) * (column[i] - coordinate);
+  // A block's sums stay in registers through all the columns.
+  using Block = Eigen::Array<double, 16, 1>;
+  constexpr std::size_t size = Block::SizeAtCompileTime;
+  std::size_t i = 0;
+  for (; i + size <= result.size(); i += size) {
+    Block sums = Block::Zero();
+    for (std::size_t k = 0; k < points.columns(); ++k)
+      sums += (Block::Map(&points.column(k)[i]) - point[k]).square();
+    Block::Map(&result[i]) = sums;
+  }
+  for (; i < result.size(); ++i) {
+    double sum = 0.0;
+    for (std::size_t k = 0; k < points.columns(); ++k) sum += std::pow(points(i, k) - point[k], 2);
+    result[i] = sum;
   }
 }
 

@@ -1,25 +1,12 @@
 #pragma once
 
-#include <new>
 #include <optional>
 #include <span>
 
 #include "core/sparse_matrix.hpp"
+#include "surrogate/aligned.hpp"
 
 namespace seam {
-
-/// Eigen's rounding depends on where a matrix lies in memory, and training must repeat to the bit.
-template <typename Number>
-struct AlignedAllocator {
-  using value_type = Number;
-  static constexpr std::align_val_t alignment{64};
-
-  Number* allocate(std::size_t count) {
-    return static_cast<Number*>(operator new(count * sizeof(Number), alignment));
-  }
-  void deallocate(Number* values, std::size_t /*count*/) { operator delete(values, alignment); }
-  bool operator==(const AlignedAllocator&) const = default;
-};
 
 /// A dense matrix, stored by columns. With the functions below it keeps Eigen in one source file.
 template <typename Number>
@@ -48,7 +35,7 @@ class DenseOf {
  private:
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
-  std::vector<Number, AlignedAllocator<Number>> values_;
+  AlignedVector<Number> values_;
 };
 
 using Dense = DenseOf<double>;

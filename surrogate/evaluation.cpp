@@ -5,7 +5,6 @@
 
 #include "core/error.hpp"
 #include "core/files/table_writer.hpp"
-#include "core/history.hpp"
 #include "core/parallel.hpp"
 #include "core/units.hpp"
 #include "surrogate/responder.hpp"
@@ -13,15 +12,25 @@
 namespace seam {
 namespace {
 
-Score score(std::span<const double> answered, std::span<const double> expected,
-            std::size_t outputs) {
-  Score result{.errors = measure_error(answered, expected), .rows = expected.size() / outputs};
-  for (std::size_t i = 0; i < outputs; ++i) {
-    result.by_output.push_back(
-        measure_error(column_of(answered, outputs, i), column_of(expected, outputs, i)));
+/// Sums of errors, over all outputs and for each.
+struct Tally {
+  ErrorSums all;
+  std::vector<ErrorSums> by_output;
+
+  void add(std::span<const double> answered, std::span<const double> expected) {
+    all.add(answered, expected);
+    for (std::size_t i = 0; i < answered.size(); i += by_output.size()) {
+      for (std::size_t output = 0; output < by_output.size(); ++output)
+        by_output[output].add(answered.subspan(i + output, 1), expected.subspan(i + output, 1));
+    }
   }
-  return result;
-}
+
+  void write_to(Score& score) const {
+    score.errors = all.measures();
+    score.rows = by_output.front().samples;
+    for (const ErrorSums& sums : by_output) score.by_output.push_back(sums.measures());
+  }
+};
 
 std::size_t skipped_rows(const Recording& recording, double skipped_time) {
   if (skipped_time == 0.0) return 0;
@@ -46,24 +55,27 @@ Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& rec
   const std::size_t outputs = model.layout.outputs.size();
   Evaluation evaluation{.by_recording = std::vector<Score>(recordings.size()),
                         .answers = std::vector<Vector>(recordings.size())};
-  const auto scored = [&](const Vector& rows, std::size_t i) {
-    return std::span(rows).subspan(outputs * skipped_rows(recordings[i], skipped_time));
-  };
+  std::vector<std::size_t> skipped;
+  for (const Recording& recording : recordings)
+    skipped.push_back(outputs * skipped_rows(recording, skipped_time));
   for_each_in_parallel(recordings.size(), [&](std::size_t i) {
     Responder responder(model);
     evaluation.answers[i] = responder.play(recordings[i].readings, 0.0, recordings[i].step);
-    Score& own = evaluation.by_recording[i] =
-        score(scored(evaluation.answers[i], i), scored(recordings[i].outputs, i), outputs);
-    own.far_share = responder.watch().far_share();
-    own.excesses = responder.watch().excesses();
+    evaluation.by_recording[i] = {.far_share = responder.watch().far_share(),
+                                  .excesses = responder.watch().excesses()};
   });
-  Vector answered;
-  Vector expected;
+  const Tally empty{.by_output = std::vector<ErrorSums>(outputs)};
+  Tally whole = empty;
   for (std::size_t i = 0; i < recordings.size(); ++i) {
-    std::ranges::copy(scored(evaluation.answers[i], i), std::back_inserter(answered));
-    std::ranges::copy(scored(recordings[i].outputs, i), std::back_inserter(expected));
+    Tally own = empty;
+    for (Tally* tally : {&own, &whole}) {
+      tally->add(std::span(evaluation.answers[i]).subspan(skipped[i]),
+                 std::span(recordings[i].outputs).subspan(skipped[i]));
+    }
+    own.write_to(evaluation.by_recording[i]);
   }
-  Score& overall = evaluation.overall = score(answered, expected, outputs);
+  Score& overall = evaluation.overall;
+  whole.write_to(overall);
   for (std::size_t i = 0; i < recordings.size(); ++i) {
     const Score& own = evaluation.by_recording[i];
     overall.far_share +=
@@ -76,6 +88,7 @@ Evaluation evaluate(const TrainedModel& model, const std::vector<Recording>& rec
 
 void write_answers(const std::filesystem::path& file, const std::vector<Recording>& recordings,
                    const std::vector<Vector>& answers) {
+  constexpr std::size_t values_at_once = 1 << 18;
   const ModelLayout& layout = recordings.front().layout;
   const std::size_t axes = layout.base_motion ? 0 : layout.axes;
   std::vector<std::string> headers = {"table", layout.has_time ? "time_s" : "row"};
@@ -96,8 +109,10 @@ void write_answers(const std::filesystem::path& file, const std::vector<Recordin
         rows.push_back(recording.readings[row * layout.reading_size() + u]);
       for (; at < (row + 1) * layout.outputs.size(); ++at)
         rows.insert(rows.end(), {recording.outputs[at], answers[i][at]});
+      if (rows.size() < values_at_once && row + 1 < recording.rows()) continue;
+      writer.write_rows(rows);
+      rows.clear();
     }
-    writer.write_rows(rows);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/dynamics/vectors.hpp"
 #include "core/error.hpp"
+#include "core/history.hpp"
 #include "core/interrupt.hpp"
 #include "core/parallel.hpp"
 #include "surrogate/bandwidth.hpp"
@@ -97,9 +98,6 @@ TrainingSet prepare(const std::vector<Recording>& recordings, TrainedModel& mode
   const ModelLayout& layout = model.layout;
   TrainingSet set{layout.shape(), layout.base_motion};
   for (std::size_t i = 0; i < recordings.size(); ++i) {
-    model.sources.push_back(
-        (std::filesystem::path(recordings[i].source) / "").parent_path().filename());
-    model.source_digests.push_back(digest_of(recordings[i]));
     set.sequences.push_back(
         {recordings[i].step, {}, recordings[i].outputs, std::vector<bool>(recordings[i].rows())});
   }
@@ -140,40 +138,58 @@ TrainingSet prepare(const std::vector<Recording>& recordings, TrainedModel& mode
   return set;
 }
 
-/// The errors on the held-out rows, with the model running freely, as it will be served.
+/// For each output, the errors on a test's held-out rows, with the model running freely from rest,
+/// as it will be served.
+std::vector<ErrorSums> held_out_errors(const TrainedModel& model, const Recording& recording,
+                                       const std::vector<bool>& held_out) {
+  const std::size_t width = model.layout.reading_size();
+  const std::size_t outputs = model.layout.outputs.size();
+  const std::span<const double> readings = recording.readings;
+  const std::span<const double> expected = recording.outputs;
+  const auto next_row = [&](std::size_t from, bool is_held_out) {
+    while (from < held_out.size() && held_out[from] != is_held_out) ++from;
+    return from;
+  };
+  const auto step_to = [&](std::size_t row) { return row == 0 ? 0.0 : recording.step; };
+  std::vector<ErrorSums> sums(outputs);
+  Responder responder(model);
+  std::size_t row = 0;
+  for (std::size_t first = next_row(0, true); first < held_out.size();
+       first = next_row(row, true)) {
+    for (; row < first; ++row) {
+      responder.advance(readings.subspan(row * width, width), step_to(row),
+                        expected.subspan(row * outputs, outputs));
+    }
+    row = next_row(first, false);
+    const Vector answers = responder.play(readings.subspan(first * width, (row - first) * width),
+                                          step_to(first), recording.step);
+    const auto measured = expected.subspan(first * outputs, answers.size());
+    for (std::size_t i = 0; i < outputs; ++i)
+      sums[i].add(column_of(answers, outputs, i), column_of(measured, outputs, i));
+  }
+  return sums;
+}
+
+/// Each test with held-out rows counts the same.
 std::vector<ErrorMeasures> validate(const TrainedModel& model, const TrainingSet& set,
                                     const std::vector<Recording>& recordings) {
-  std::vector<std::size_t> judged;
-  for (std::size_t i = 0; i < recordings.size(); ++i) {
-    if (std::ranges::count(set.sequences[i].held_out, true) > 0) judged.push_back(i);
-  }
-  std::vector<Vector> answers(recordings.size());
-  for_each_in_parallel(judged.size(), [&](std::size_t turn) {
-    const std::size_t i = judged[turn];
-    answers[i] = Responder(model).play(recordings[i].readings, 0.0, recordings[i].step);
+  std::vector<std::vector<ErrorSums>> by_test(recordings.size());
+  for_each_in_parallel(recordings.size(), [&](std::size_t i) {
+    by_test[i] = held_out_errors(model, recordings[i], set.sequences[i].held_out);
   });
   std::vector<ErrorMeasures> errors;
   for (std::size_t output = 0; output < set.shape.outputs; ++output) {
-    double error_squares = 0.0;
-    double output_squares = 0.0;
-    double answered_peak = 0.0;
-    double true_peak = 0.0;
-    for (const std::size_t i : judged) {
-      Vector answered;
-      Vector expected;
-      for (std::size_t row = 0; row < recordings[i].rows(); ++row) {
-        if (!set.sequences[i].held_out[row]) continue;
-        answered.push_back(answers[i][row * set.shape.outputs + output]);
-        expected.push_back(recordings[i].outputs[row * set.shape.outputs + output]);
-      }
-      error_squares += std::pow(measure_error(answered, expected).rmse, 2);
-      output_squares += dot(expected, expected) / static_cast<double>(expected.size());
-      answered_peak = std::max(answered_peak, largest_magnitude(answered));
-      true_peak = std::max(true_peak, largest_magnitude(expected));
+    ErrorSums means;
+    for (const std::vector<ErrorSums>& test : by_test) {
+      const ErrorSums& sums = test[output];
+      if (sums.samples == 0) continue;
+      ++means.samples;
+      means.squared_error += sums.squared_error / static_cast<double>(sums.samples);
+      means.squared_reference += sums.squared_reference / static_cast<double>(sums.samples);
+      means.peak = std::max(means.peak, sums.peak);
+      means.reference_peak = std::max(means.reference_peak, sums.reference_peak);
     }
-    errors.push_back({std::sqrt(error_squares / static_cast<double>(judged.size())),
-                      std::sqrt(error_squares / output_squares),
-                      std::abs(answered_peak - true_peak) / true_peak});
+    errors.push_back(means.measures());
   }
   return errors;
 }
@@ -210,12 +226,15 @@ Training train(std::vector<Recording> recordings, std::optional<Family> family,
                const TrainingOptions& options) {
   check_sizes(recordings);
   if (!options.allow_active) check_force_signs(recordings);
+  TrainedModel blank{.layout = recordings.front().layout, .options = options};
   for (Recording& recording : recordings) {
+    blank.sources.push_back(
+        (std::filesystem::path(recording.source) / "").parent_path().filename());
+    blank.source_digests.push_back(digest_of(recording));
     if (recording.layout.has_time) continue;
     if (Recording moving = without_standstills(recording); moving.rows() >= fewest_rows)
       recording = std::move(moving);
   }
-  TrainedModel blank{.layout = recordings.front().layout, .options = options};
   const TrainingSet set = prepare(recordings, blank);
   // Each paper has its own kind of specimen.
   if (!family && options.paper_recipe) family = set.base_motion ? Family::lstm : Family::lssvm;

@@ -23,7 +23,10 @@ class Candidates {
       : set_(set),
         own_axis_(std::min(output, set.shape.axes - 1)),
         step_(step),
-        slow_time_(step > 0.0 ? 1.0 / mean_frequency(set, step) : 0.0) {}
+        slow_time_(step > 0.0 ? 1.0 / mean_frequency(set, step) : 0.0) {
+    for (std::size_t channel = 0; channel < set.shape.channels(); ++channel)
+      sizes_.push_back(channel_extent(set, channel).half_width());
+  }
 
   /// Each other axis enters by itself, and as the deformation between it and the output's own.
   Features hysteresis() const {
@@ -65,7 +68,7 @@ class Candidates {
       features.push_back({Operator::value, channel});
       if (changes_in_a_test(set_, channel))
         add_series(features, {Operator::lag, channel}, 5, step_, 4.0 * slow_time_);
-      if (set_.base_motion || channel_extent(set_, channel).half_width() == 0.0) continue;
+      if (set_.base_motion || size(channel) == 0.0) continue;
       // An input often scales the force.
       const std::size_t u = Shape::displacement(own_axis_);
       const std::size_t v = Shape::velocity(own_axis_);
@@ -132,12 +135,13 @@ class Candidates {
   }
 
  private:
-  double size(std::size_t channel) const { return channel_extent(set_, channel).half_width(); }
+  double size(std::size_t channel) const { return sizes_[channel]; }
 
   const TrainingSet& set_;
   std::size_t own_axis_;
   double step_;
   double slow_time_;
+  Vector sizes_;  // Half the range of each channel.
 };
 
 }  // namespace

@@ -51,7 +51,7 @@ Machine with_features(const Machine& machine, const std::vector<Feature>& featur
 
 void add_projection(Machine& machine, Random& random) {
   constexpr std::size_t longest_run = 6;
-  const std::size_t most_directions = 7;
+  constexpr std::size_t most_directions = 7;
   const std::vector<Feature>& features = machine.features;
   std::vector<std::pair<std::size_t, std::size_t>> runs;
   for (std::size_t j = 0; j < features.size(); ++j) {

@@ -9,6 +9,9 @@
 namespace seam::lssvm {
 namespace {
 
+constexpr std::size_t most_steps_taken_whole = 300'000;
+constexpr std::size_t excerpts_in_all = 40;
+
 /// The weighted mean and standard deviation.
 std::pair<double, double> moments(std::span<const double> values, const Vector& weights) {
   double mean = 0.0;
@@ -24,15 +27,25 @@ bool varies(double mean, double spread) { return spread > 1e-9 * std::abs(mean);
 }  // namespace
 
 RowSampler::RowSampler(const TrainingSet& set, std::size_t output, std::size_t most_rows,
-                       double longest_step, Split split)
+                       double longest_step, Split split, Reach reach)
     : set_(set), split_(split) {
   constexpr std::size_t fewest_rows = 20;
   const std::size_t share = std::max(fewest_rows, most_rows / set.sequences.size());
+  std::size_t all_steps = 0;
   for (const Sequence& sequence : set.sequences) {
     const double stride = sequence.step > 0.0 ? longest_step / sequence.step + 1e-6 : 1.0;
-    strides_.push_back(
-        std::clamp<std::size_t>(static_cast<std::size_t>(stride), 1, 1 + sequence.rows() / share));
-    pick_rows(sequence, output, share, strides_.back());
+    walks_.push_back({std::clamp<std::size_t>(static_cast<std::size_t>(stride), 1,
+                                              1 + sequence.rows() / share)});
+    all_steps += steps_in(sequence, walks_.back().stride);
+  }
+  const std::size_t excerpts = std::max<std::size_t>(2, excerpts_in_all / walks_.size());
+  for (std::size_t i = 0; i < walks_.size(); ++i) {
+    const Sequence& sequence = set.sequences[i];
+    Walk& walk = walks_[i];
+    walk.route = reach == Reach::excerpts && all_steps > most_steps_taken_whole
+                     ? excerpts_of(sequence, set.shape, output, walk.stride, excerpts)
+                     : Route{{.end = steps_in(sequence, walk.stride)}};
+    pick_rows(sequence, output, share, walk);
   }
   for (Rows* rows : {&rows_.fitted, &rows_.held_out}) {
     const double norm = std::sqrt(dot(rows->weights, rows->weights));
@@ -46,11 +59,13 @@ RowSampler::RowSampler(const TrainingSet& set, std::size_t output, std::size_t m
 }
 
 void RowSampler::pick_rows(const Sequence& sequence, std::size_t output, std::size_t most_rows,
-                           std::size_t stride) {
-  const std::size_t available = (sequence.rows() + stride - 1) / stride;
+                           Walk& walk) {
+  std::size_t available = 0;
+  for (const Leg& leg : walk.route) available += leg.end - leg.first;
   const double spacing =
       std::max(1.0, static_cast<double>(available) / static_cast<double>(most_rows));
-  std::vector<Pick>& picks = picks_.emplace_back();
+  auto leg = walk.route.begin();
+  std::size_t passed = 0;  // Of the available steps, those of earlier legs.
   for (double interval = 0.0;; ++interval) {
     // An even spacing could lock on to one phase of a periodic test.
     const double first = std::floor(interval * spacing);
@@ -58,11 +73,13 @@ void RowSampler::pick_rows(const Sequence& sequence, std::size_t output, std::si
     const auto index =
         static_cast<std::size_t>(first + width * std::fmod(interval * std::numbers::phi, 1.0));
     if (index >= available) break;
-    const std::size_t row = index * stride;
+    for (; index - passed >= leg->end - leg->first; ++leg) passed += leg->end - leg->first;
+    const std::size_t step = leg->first + index - passed;
+    const std::size_t row = step * walk.stride;
     const auto part = split_ == Split::as_marked && sequence.held_out[row] ? &SplitRows::held_out
                                                                            : &SplitRows::fitted;
     Rows& rows = rows_.*part;
-    picks.push_back({row, part, rows.size()});
+    walk.picks.push_back({step, part, rows.size()});
     rows.targets.push_back(sequence.targets[row * set_.shape.outputs + output]);
   }
   for (Rows* rows : {&rows_.fitted, &rows_.held_out}) {
@@ -74,19 +91,22 @@ void RowSampler::pick_rows(const Sequence& sequence, std::size_t output, std::si
 void RowSampler::fill_columns(std::span<const Feature> features, std::size_t first_column,
                               SplitRows& rows) const {
   Vector values(features.size());
-  for (std::size_t i = 0; i < picks_.size(); ++i) {
-    const Sequence& sequence = set_.sequences[i];
-    const double step = sequence.step * static_cast<double>(strides_[i]);
+  for (std::size_t i = 0; i < walks_.size(); ++i) {
+    const auto& [stride, route, picks] = walks_[i];
+    const std::span<const double> samples = set_.sequences[i].samples;
+    const double time_step = set_.sequences[i].step * static_cast<double>(stride);
     FeatureBank bank(features);
-    std::size_t row = 0;
-    for (const Pick& pick : picks_[i]) {
-      for (; row <= pick.row; row += strides_[i]) {
-        bank.advance(std::span(sequence.samples).subspan(row * set_.shape.channels()),
-                     row == 0 ? 0.0 : step, values);
+    auto pick = picks.begin();
+    for (const Leg& leg : route) {
+      for (std::size_t step = leg.start; step < leg.end && pick != picks.end(); ++step) {
+        bank.advance(samples.subspan(step * stride * set_.shape.channels()),
+                     step == leg.start ? 0.0 : time_step, values);
+        if (step != pick->step) continue;
+        Dense& target = (rows.*pick->part).features;
+        for (std::size_t j = 0; j < values.size(); ++j)
+          target(pick->place, first_column + j) = values[j];
+        ++pick;
       }
-      Dense& target = (rows.*pick.part).features;
-      for (std::size_t j = 0; j < values.size(); ++j)
-        target(pick.place, first_column + j) = values[j];
     }
   }
 }

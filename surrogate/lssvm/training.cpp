@@ -66,7 +66,7 @@ class MachineSearch {
         output_(output),
         step_(step),
         random_(seed),
-        sampler_(set, output, first_tuning.rows, step),
+        sampler_(set, output, first_tuning.rows, step, Split::as_marked, Reach::excerpts),
         groups_(candidate_features(set, output, step)) {
     for (Features& group : groups_) sampler_.standardise(group);
     std::erase_if(groups_, [](const Features& group) { return group.empty(); });
@@ -107,7 +107,8 @@ class MachineSearch {
   /// Chooses the features, and whether Matern's kernel stands beside the linear one. A group of
   /// features may only be standing in for a curve, or a curve for a group, so both ways are tried.
   Tuned sketch() {
-    const RowSampler sampler(set_, output_, sketching.rows, step_);
+    const RowSampler sampler(set_, output_, sketching.rows, step_, Split::as_marked,
+                             Reach::excerpts);
     std::vector<Features> spare = groups_;
     Features kept;
     Tuned linear;
@@ -157,7 +158,7 @@ class MachineSearch {
       sampler.restore_units(fitted.weights);
       return strength;
     };
-    const RowSampler all(set_, output_, second_tuning.rows, step_, Split::none);
+    const RowSampler all(set_, output_, second_tuning.rows, step_, Split::none, Reach::excerpts);
     MachinePair pair{machine, tuned(machine, all, fitting.steps, penalty).machine};
     fit(pair.complete, Split::none, std::array{fit(pair.validated, Split::as_marked, strengths)});
     return pair;

@@ -6,9 +6,8 @@
 namespace seam::lssvm {
 
 struct Predictors {
-  std::unique_ptr<Predictor>
-      validated;                        ///< Fitted without the held-out rows, to be judged on them.
-  std::unique_ptr<Predictor> complete;  ///< The same settings, fitted to all rows.
+  std::unique_ptr<Predictor> validated;  ///< Fitted without the held-out rows.
+  std::unique_ptr<Predictor> complete;   ///< The same settings, fitted to all rows.
 };
 
 /// Trains a least-squares support vector machine for each output. The sequences may have different

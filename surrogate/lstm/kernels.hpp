@@ -4,8 +4,8 @@
 // one that the processor has.
 
 #include <cstddef>
-#include <new>
-#include <vector>
+
+#include "surrogate/aligned.hpp"
 
 namespace seam::lstm {
 
@@ -15,18 +15,7 @@ constexpr std::size_t padded(std::size_t count) {
   return (count + vector_width - 1) / vector_width * vector_width;
 }
 
-template <typename Value>
-struct VectorAligned {
-  using value_type = Value;
-  static constexpr std::align_val_t alignment{vector_width * sizeof(float)};
-
-  Value* allocate(std::size_t count) {
-    return static_cast<Value*>(::operator new(count * sizeof(Value), alignment));
-  }
-  void deallocate(Value* values, std::size_t /*count*/) { ::operator delete(values, alignment); }
-  bool operator==(const VectorAligned&) const = default;
-};
-using Floats = std::vector<float, VectorAligned<float>>;
+using Floats = AlignedVector<float>;
 
 /// A matrix with any strides, so that it can be a transpose, or the overlapping windows of a
 /// signal.

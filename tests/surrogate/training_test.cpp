@@ -199,6 +199,17 @@ TEST(Training, RefusesAReversedLoadCellUntilItIsTurnedOrVouchedFor) {
   }
 }
 
+TEST(Training, KnowsItsOwnTestAgainThoughItLeftOutThePauses) {
+  std::string table = "x_m,force_N\n";
+  for (int row = 0; row < 300; ++row) {
+    const double u = 0.01 * std::sin(0.2 * std::min(row, 200));
+    table += fmt::format("{},{}\n", u, 1e5 * u);
+  }
+  const Scratch scratch;
+  const TrainedModel model = load_model(train_on(scratch, table));
+  EXPECT_EQ(model.source_digests.at(0), digest_of(read_recording(scratch / "test.csv", {})));
+}
+
 TEST(Evaluation, CanLeaveTheStartOfATableUnscored) {
   const Scratch scratch;
   const TrainedModel model = load_model(train_on(scratch, table_of(viscoelastic())));
