@@ -11,6 +11,8 @@ namespace {
 constexpr float mean_decay = 0.8F;
 constexpr float square_decay = 0.99F;
 constexpr int most_updates_between_axes = 40;
+constexpr std::size_t most_rotated_rows = 512;
+constexpr std::size_t most_rotated_both_ways = 400;  // Rows and columns together.
 
 Eigen::Map<Eigen::ArrayXf> elements(Matrix& matrix) {
   return {matrix.values().data(), std::ssize(matrix.values())};
@@ -58,12 +60,14 @@ void Adam::Axes::find() {
   in_columns = transposed(in_rows);
 }
 
+bool Adam::can_rotate(const Matrix& weights) { return weights.rows() <= most_rotated_rows; }
+
 Adam::Adam(const Matrix& weights, bool rotated)
     : mean_(weights.rows(), weights.columns()), mean_square_(mean_) {
-  if (rotated) {
-    row_axes_.emplace(weights.rows());
+  if (!rotated || !can_rotate(weights)) return;
+  row_axes_.emplace(weights.rows());
+  if (weights.rows() + weights.columns() <= most_rotated_both_ways)
     column_axes_.emplace(weights.columns());
-  }
 }
 
 void Adam::update(Matrix& weights, const Matrix& gradient, float rate) {
@@ -73,26 +77,36 @@ void Adam::update(Matrix& weights, const Matrix& gradient, float rate) {
 }
 
 void Adam::follow_axes(const Matrix& gradient) {
+  // A large matrix is followed less closely, or its axes would cost more than its gradient.
+  const int stride = column_axes_ ? 1 : 4;
+  if (updates_ % stride != 0) return;
   const Matrix transpose = transposed(gradient);
-  elements(row_axes_->covariance) *= square_decay;
-  elements(column_axes_->covariance) *= square_decay;
+  const auto decay = static_cast<float>(std::pow(square_decay, stride));
+  elements(row_axes_->covariance) *= decay;
   add_product(gradient, transpose, row_axes_->covariance);
-  add_product(transpose, gradient, column_axes_->covariance);
+  if (column_axes_) {
+    elements(column_axes_->covariance) *= decay;
+    add_product(transpose, gradient, column_axes_->covariance);
+  }
   if (updates_ < next_axes_at_) return;
 
-  next_axes_at_ = updates_ + std::clamp(updates_ / 4, 1, most_updates_between_axes);
+  next_axes_at_ = updates_ + stride * std::clamp(updates_ / 4, 1, most_updates_between_axes);
   const Matrix mean = out_of_axes(mean_);
   row_axes_->find();
-  column_axes_->find();
+  if (column_axes_) column_axes_->find();
   mean_ = into_axes(mean);
 }
 
 Matrix Adam::into_axes(const Matrix& matrix) const {
-  return row_axes_->in_rows * matrix * column_axes_->in_columns;
+  Matrix turned = row_axes_->in_rows * matrix;
+  if (column_axes_) turned = turned * column_axes_->in_columns;
+  return turned;
 }
 
 Matrix Adam::out_of_axes(const Matrix& matrix) const {
-  return row_axes_->in_columns * matrix * column_axes_->in_rows;
+  Matrix turned = row_axes_->in_columns * matrix;
+  if (column_axes_) turned = turned * column_axes_->in_rows;
+  return turned;
 }
 
 Matrix Adam::direction(Matrix gradient) {

@@ -11,9 +11,12 @@ namespace seam::lstm {
 /// Adam scales each weight alone, and crawls when inputs move together, as a window's samples and a
 /// layer's units do. If `rotated`, it works in the principal axes of the gradient's rows and of its
 /// columns, where they do not (SOAP: Vyas et al. 2024, arXiv:2409.11321). That costs the cube of
-/// the matrix's size, and so suits small networks.
+/// the matrix's size, so a large one is rotated only in its rows, which stand for the inputs.
 class Adam {
  public:
+  /// If not, `rotated` has no effect.
+  static bool can_rotate(const Matrix& weights);
+
   Adam(const Matrix& weights, bool rotated);
 
   void update(Matrix& weights, const Matrix& gradient, float rate);

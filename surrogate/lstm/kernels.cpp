@@ -25,6 +25,8 @@ constexpr std::size_t width = hn::MaxLanes(tag);
 // A tile of sums, with a row of the right factor, must fit the registers: 32 with AVX-512, else 16.
 constexpr std::size_t tile_rows = 6;
 constexpr std::size_t tile_vectors = width == vector_width ? 4 : 2;
+// A single row needs more sums side by side, or each waits for its own last addition.
+constexpr std::size_t row_vectors = width == vector_width ? 4 : 8;
 
 template <std::size_t Rows, std::size_t Vectors>
 void multiply_tile(const Product& product, std::size_t row, std::size_t column) {
@@ -71,12 +73,15 @@ void multiply_strip(const Product& product, std::size_t column) {
   }
 }
 
-template <std::size_t Vectors = tile_vectors>
+template <std::size_t Vectors, bool OneRow>
 void multiply_columns(const Product& product, std::size_t column, std::size_t end) {
   for (; column + Vectors * width <= end; column += Vectors * width) {
-    multiply_strip<Vectors>(product, column);
+    if constexpr (OneRow)
+      multiply_tile<1, Vectors>(product, 0, column);
+    else
+      multiply_strip<Vectors>(product, column);
   }
-  if constexpr (Vectors > 1) multiply_columns<Vectors - 1>(product, column, end);
+  if constexpr (Vectors > 1) multiply_columns<Vectors - 1, OneRow>(product, column, end);
 }
 
 void multiply(const Product& product) {
@@ -84,7 +89,11 @@ void multiply(const Product& product) {
   const std::size_t panels = (columns + panel_width - 1) / panel_width;
   for (std::size_t i = 0; i < panels; ++i) {
     const std::size_t first = (product.backwards ? panels - 1 - i : i) * panel_width;
-    multiply_columns(product, first, std::min(first + panel_width, columns));
+    const std::size_t end = std::min(first + panel_width, columns);
+    if (product.rows == 1)
+      multiply_columns<row_vectors, true>(product, first, end);
+    else
+      multiply_columns<tile_vectors, false>(product, first, end);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "surrogate/lstm/adam.hpp"
 #include "surrogate/lstm/moments.hpp"
 
 namespace seam::lstm {
@@ -104,13 +105,8 @@ Recipe choose_recipe(const TrainingSet& set, const TrainingOptions& options) {
   for (const std::size_t units : sizes.units)
     check_size(units, most_units, "number of units in a layer");
 
-  constexpr std::size_t largest_rotated = 400;
-  for (std::size_t layer = 0; layer < sizes.layers(); ++layer) {
-    if (sizes.inputs(layer) + 4 * sizes.units[layer] > largest_rotated && recipe.schedule.rotated) {
-      recipe.schedule.rotated = false;
-      recipe.schedule.rate = paper_recipe().schedule.rate;
-    }
-  }
+  if (!std::ranges::all_of(zero_weights(sizes), Adam::can_rotate))
+    recipe.schedule.rate = std::min(recipe.schedule.rate, paper_recipe().schedule.rate);
   recipe.schedule.updates = count_updates(set, recipe);
   recipe.schedule.seed = options.seed;
   return recipe;
