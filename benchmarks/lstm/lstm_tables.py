@@ -64,9 +64,9 @@ def training() -> None:
     torch.set_num_threads(2)
     torch.backends.mkldnn.enabled = True
     torch.set_flush_denormal(True)
-    for window, units, updates, steps, rates, methods in (
-            (2, (32, 32), 1000, 128, (0.03, 0.1, 0.2), ("rotated", "adam")),
-            (60, (120, 60), 400, 64, (0.003, 0.01, 0.03), ("adam",))):
+    for window, units, updates, steps, rates, rotated_rate in (
+            (2, (32, 32), 1000, 128, (0.03, 0.1, 0.2), 0.03),
+            (60, (120, 60), 400, 64, (0.003, 0.01, 0.03), 0.02)):
         network = Network(window, units)
         (SCRATCH / "weights").write_bytes(network.for_seam())
         network.with_lead(samples).tofile(SCRATCH / "samples")
@@ -74,11 +74,11 @@ def training() -> None:
                                          updates, steps, rate), rate) for rate in rates]
         theirs = min(seconds for seconds, _, _ in trials)
         goal, rate = min(trial[1:] for trial in trials)
-        for method in methods:
+        for method, own_rate in ("rotated", rotated_rate), ("adam", rate):
             # The shortest of these schedules that gets there.
             for share in 0.5, 0.75, 1.0, 1.25, 1.5, 2.0:
-                ours, error = seam(method, int(share * updates), steps,
-                                   0.03 if method == "rotated" else rate, series, held_out, goal)
+                ours, error = seam(method, int(share * updates), steps, own_rate,
+                                   series, held_out, goal)
                 if error <= goal:
                     break
             row(describe(window, units), rate, f"{goal:.2%}", f"{theirs:.2f}", method,

@@ -5,6 +5,8 @@
 
 #include <Eigen/Eigenvalues>
 
+#include "core/parallel.hpp"
+
 namespace seam::lstm {
 namespace {
 
@@ -29,13 +31,18 @@ Matrix transposed(const Matrix& matrix) {
 }
 
 void add_product(const Matrix& left, const Matrix& right, Matrix& result) {
-  multiply({.left = {left[0], left.stride()},
-            .right = {right[0], right.stride()},
-            .result = {result[0], result.stride()},
-            .rows = left.rows(),
-            .depth = left.columns(),
-            .columns = right.columns(),
-            .add = true});
+  constexpr std::size_t least_part = 10'000'000;  // Multiplications that are worth a thread.
+  const std::size_t parts = 1 + left.rows() * left.columns() * right.columns() / least_part;
+  for_each_in_parallel(parts, [&](std::size_t part) {
+    const std::size_t first = part * left.rows() / parts;
+    multiply({.left = {left[first], left.stride()},
+              .right = {right[0], right.stride()},
+              .result = {result[first], result.stride()},
+              .rows = (part + 1) * left.rows() / parts - first,
+              .depth = left.columns(),
+              .columns = right.columns(),
+              .add = true});
+  });
 }
 
 Matrix operator*(const Matrix& left, const Matrix& right) {
