@@ -1,6 +1,6 @@
 """Times the training and serving of LS-SVMs, and prints Markdown tables.
 
-Usage: measure.py [paper|default|million ...]
+Usage: measure.py [paper|default|millions|evaluation ...]
 """
 
 import json
@@ -63,10 +63,20 @@ def default() -> None:
         row(dampers, f"{step_of_building(model, dampers):.0f}")
 
 
-def million() -> None:
+def millions() -> None:
     print_header("the default")
-    train("1,000,000 rows", noise_table(1_000_000), "default")
+    for rows in 1_000_000, 10_000_000:
+        train(f"{rows:,} rows", noise_table(rows), "default")
 
 
-for job in chosen(paper, default, million):
+def evaluation() -> None:
+    rows = 400_000
+    model = made("train", noise_table(20_000), "--recipe", "paper")
+    ours = 1e6 * cost_of(SEAM, "evaluate", model, noise_table(rows)).processor / rows
+    floor = float(output_of(PROGRAMS / "lssvm_floor"))
+    header("evaluate, by the paper's recipe", "us a row", "its kernels alone", "ratio")
+    row(f"{rows:,} rows", f"{ours:.2f}", f"{floor:.2f}", f"{ours / floor:.1f}")
+
+
+for job in chosen(paper, default, millions, evaluation):
     job()
