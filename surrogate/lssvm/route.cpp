@@ -7,8 +7,9 @@
 namespace seam::lssvm {
 namespace {
 
-constexpr std::size_t excerpt_steps = 5000;
-constexpr std::size_t settling_steps = 2500;  // Of those; some fifty cycles.
+constexpr std::size_t true_steps = 2500;
+/// At 20 a cycle, three times as long as the slowest creep among the candidates.
+constexpr std::size_t settling_leaps = 1500;
 
 /// One column of a sequence's samples or targets, step by step.
 struct Stepped {
@@ -45,10 +46,13 @@ void add_turns(const Stepped& values, std::vector<std::size_t>& turns) {
 }  // namespace
 
 Route excerpts_of(const Sequence& sequence, const Shape& shape, std::size_t output,
-                  std::size_t stride, std::size_t count) {
+                  std::size_t stride, std::size_t count, std::size_t leap) {
   const std::size_t steps = steps_in(sequence, stride);
   const std::size_t part = steps / count;
-  if (2 * part < 3 * excerpt_steps) return {{.end = steps}};
+  constexpr std::size_t single_steps = Leg::fine_steps + true_steps;
+  const std::size_t excerpt_steps = single_steps + settling_leaps * leap;
+  if (part < excerpt_steps || 2 * part < 3 * (single_steps + settling_leaps))
+    return {{.end = steps}};
 
   std::vector<std::size_t> turns;
   for (std::size_t axis = 0; axis < shape.axes; ++axis)
@@ -65,14 +69,14 @@ Route excerpts_of(const Sequence& sequence, const Shape& shape, std::size_t outp
     const auto room = static_cast<double>(part - excerpt_steps);
     std::size_t end = i * part + excerpt_steps + static_cast<std::size_t>(share * room);
     if (std::min(peak / part, count - 1) == i) {
-      end = std::clamp(peak + (excerpt_steps - settling_steps) / 2, i * part + excerpt_steps,
+      end = std::clamp(peak + true_steps / 2, i * part + excerpt_steps,
                        i + 1 < count ? (i + 1) * part : steps);
     }
     const std::size_t start = end - excerpt_steps;
     for (; turn != turns.end() && *turn < end; ++turn) {
       if (*turn < start) route.push_back({*turn, *turn + 1, *turn + 1});
     }
-    route.push_back({start, start == 0 ? 0 : start + settling_steps, end});
+    route.push_back({start, end - true_steps, end, leap});
   }
   return route;
 }

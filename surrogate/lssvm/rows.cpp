@@ -5,12 +5,14 @@
 #include <numbers>
 
 #include "core/parallel.hpp"
+#include "surrogate/bandwidth.hpp"
 
 namespace seam::lssvm {
 namespace {
 
-constexpr std::size_t most_steps_taken_whole = 300'000;
-constexpr std::size_t excerpts_in_all = 40;
+// Excerpts cost some accuracy, so they begin only where a search would take minutes.
+constexpr std::size_t most_steps_taken_whole = 1'200'000;
+constexpr std::size_t excerpts_in_all = 80;
 
 /// The weighted mean and standard deviation.
 std::pair<double, double> moments(std::span<const double> values, const Vector& weights) {
@@ -38,13 +40,17 @@ RowSampler::RowSampler(const TrainingSet& set, std::size_t output, std::size_t m
                                               1 + sequence.rows() / share)});
     all_steps += steps_in(sequence, walks_.back().stride);
   }
+  const bool is_cut = reach == Reach::excerpts && all_steps > most_steps_taken_whole;
   const std::size_t excerpts = std::max<std::size_t>(2, excerpts_in_all / walks_.size());
+  const double leap_time =
+      is_cut && longest_step > 0.0 ? 0.3 / mean_frequency(set, longest_step) : 0.0;
   for (std::size_t i = 0; i < walks_.size(); ++i) {
     const Sequence& sequence = set.sequences[i];
     Walk& walk = walks_[i];
-    walk.route = reach == Reach::excerpts && all_steps > most_steps_taken_whole
-                     ? excerpts_of(sequence, set.shape, output, walk.stride, excerpts)
-                     : Route{{.end = steps_in(sequence, walk.stride)}};
+    const double step = sequence.step * static_cast<double>(walk.stride);
+    const auto leap = static_cast<std::size_t>(step > 0.0 ? std::max(1.0, leap_time / step) : 1.0);
+    walk.route = is_cut ? excerpts_of(sequence, set.shape, output, walk.stride, excerpts, leap)
+                        : Route{{.end = steps_in(sequence, walk.stride)}};
     pick_rows(sequence, output, share, walk);
   }
   for (Rows* rows : {&rows_.fitted, &rows_.held_out}) {
@@ -90,7 +96,15 @@ void RowSampler::pick_rows(const Sequence& sequence, std::size_t output, std::si
 
 void RowSampler::fill_columns(std::span<const Feature> features, std::size_t first_column,
                               SplitRows& rows) const {
+  const std::size_t width = set_.shape.channels();
   Vector values(features.size());
+  Vector still(width);
+  const auto at_rest = [&](std::span<const double> sample) -> std::span<const double> {
+    std::ranges::copy(sample, still.begin());
+    for (std::size_t axis = 0; axis < set_.shape.axes; ++axis)
+      still[Shape::velocity(axis)] = still[Shape::acceleration(axis)] = 0.0;
+    return still;
+  };
   for (std::size_t i = 0; i < walks_.size(); ++i) {
     const auto& [stride, route, picks] = walks_[i];
     const std::span<const double> samples = set_.sequences[i].samples;
@@ -98,9 +112,12 @@ void RowSampler::fill_columns(std::span<const Feature> features, std::size_t fir
     FeatureBank bank(features);
     auto pick = picks.begin();
     for (const Leg& leg : route) {
-      for (std::size_t step = leg.start; step < leg.end && pick != picks.end(); ++step) {
-        bank.advance(samples.subspan(step * stride * set_.shape.channels()),
-                     step == leg.start ? 0.0 : time_step, values);
+      std::size_t move = 0;
+      for (std::size_t step = leg.start; step < leg.end && pick != picks.end();
+           move = leg.move_from(step), step += move) {
+        const auto sample = samples.subspan(step * stride * width, width);
+        bank.advance(move == 0 && step > 0 ? at_rest(sample) : sample,
+                     time_step * static_cast<double>(move), values);
         if (step != pick->step) continue;
         Dense& target = (rows.*pick->part).features;
         for (std::size_t j = 0; j < values.size(); ++j)

@@ -10,7 +10,7 @@ namespace {
 
 using namespace lssvm;
 
-constexpr std::size_t rows = 1'000'000;
+constexpr std::size_t rows = 1'500'000;
 constexpr double step = 0.01;
 
 /// Ever larger motion, whose output is `feature`, followed through every row.
@@ -19,7 +19,8 @@ TrainingSet long_test(const Feature& feature) {
   FeatureBank bank({&feature, 1});
   for (std::size_t row = 0; row < rows; ++row) {
     const double time = step * static_cast<double>(row);
-    const std::array sample = {(1.0 + time / 5000.0) * Wave{}.displacement(time), 0.0, 0.0};
+    const std::array sample = {(1.0 + time / 5000.0) * Wave{}.displacement(time),
+                               Wave{}.velocity(time), 0.0};
     sequence.samples.insert(sequence.samples.end(), sample.begin(), sample.end());
     bank.advance(sample, row == 0 ? 0.0 : step, {&sequence.targets[row], 1});
   }
@@ -27,15 +28,17 @@ TrainingSet long_test(const Feature& feature) {
 }
 
 TEST(Excerpts, GiveTheFeaturesOfTheWholeHistory) {
-  for (const Feature& feature : {Feature{Operator::hardening, 0, {}, 0.003, 500.0},
-                                 Feature{Operator::peak}, Feature{Operator::lag, 0, {}, 2.0}}) {
+  for (const Feature& feature :
+       {Feature{Operator::hardening, 0, {}, 0.003, 500.0}, Feature{Operator::peak},
+        Feature{Operator::creep, 1, {}, 10.0, 0.02}}) {
     const TrainingSet set = long_test(feature);
     const RowSampler sampler(set, 0, 2000, step, Split::none, Reach::excerpts);
     std::vector<Feature> features = {feature};
     sampler.standardise(features);
     const Rows picked = sampler.sample(features).fitted;
     EXPECT_EQ(picked.size(), 2000);
-    EXPECT_LT(measure_error(picked.features.column(0), picked.targets).rmse, 1e-5);
+    // The leaps cut the corners of the motion, and of the creep's clipped velocity.
+    EXPECT_LT(measure_error(picked.features.column(0), picked.targets).rmse, 0.03);
   }
 }
 
@@ -43,7 +46,7 @@ TEST(Excerpts, AreShortAndHoldTheGreatestOutput) {
   TrainingSet set = long_test({});
   constexpr std::size_t peak = 612'345;
   set.sequences[0].targets[peak] = -1.0;
-  const Route route = excerpts_of(set.sequences[0], set.shape, 0, 1, 10);
+  const Route route = excerpts_of(set.sequences[0], set.shape, 0, 1, 10, 1);
   std::size_t steps = 0;
   for (const Leg& leg : route) steps += leg.end - leg.start;
   EXPECT_LT(steps, rows / 10);
