@@ -6,16 +6,4 @@
 #define HWY_COMPILE_ALL_ATTAINABLE
 #define HWY_DISABLED_TARGETS \
   (HWY_AVX3_DL | HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
-#include <cstdint>
-#include <vector>
-
 #include <hwy/targets.h>
-
-namespace seam::lstm {
-
-/// Highway's targets that both the build and this processor have, the best first.
-std::vector<std::int64_t> usable_instruction_sets();
-/// For tests: one of those. The best is used otherwise.
-void use_instruction_set(std::int64_t target);
-
-}  // namespace seam::lstm

@@ -184,68 +184,19 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace seam::lstm {
-namespace {
 
-struct Kernels {
-  std::int64_t target;
-  decltype(&lstm::multiply) multiply;
-  decltype(&lstm::advance_cells) advance_cells;
-  decltype(&lstm::differentiate_cells) differentiate_cells;
-};
+HWY_EXPORT(multiply);
+HWY_EXPORT(advance_cells);
+HWY_EXPORT(differentiate_cells);
 
-#define SEAM_KERNELS(target, choose) \
-  Kernels { target, choose(multiply), choose(advance_cells), choose(differentiate_cells) }
-
-// Highway's own dispatch needs its shared library, which times the clock as it loads: a fifth of
-// the start-up of every command.
-std::vector<Kernels> usable_kernels() {
-  std::vector<Kernels> usable;
-#if HWY_ARCH_X86
-  const bool sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul") &&
-                    __builtin_cpu_supports("aes");
-  const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                    __builtin_cpu_supports("bmi2");
-  const bool avx3 = avx2 && __builtin_cpu_supports("avx512vl") &&
-                    __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-  if (avx3) usable.push_back(SEAM_KERNELS(HWY_AVX3, HWY_CHOOSE_AVX3));
-  if (avx2) usable.push_back(SEAM_KERNELS(HWY_AVX2, HWY_CHOOSE_AVX2));
-  if (sse4) usable.push_back(SEAM_KERNELS(HWY_SSE4, HWY_CHOOSE_SSE4));
-  std::erase_if(usable, [](const Kernels& set) { return set.multiply == nullptr; });
-#endif
-  if (std::ranges::count(usable, HWY_STATIC_TARGET, &Kernels::target) == 0)
-    usable.push_back(SEAM_KERNELS(HWY_STATIC_TARGET, &HWY_STATIC_DISPATCH));
-  if constexpr (constexpr std::int64_t plain = HWY_TARGETS & (HWY_EMU128 | HWY_SCALAR);
-                plain != 0 && plain != HWY_STATIC_TARGET)
-    usable.push_back(SEAM_KERNELS(plain, HWY_CHOOSE_FALLBACK));
-  return usable;
-}
-
-Kernels& chosen() {
-  static Kernels kernels = usable_kernels().front();
-  return kernels;
-}
-
-}  // namespace
-
-std::vector<std::int64_t> usable_instruction_sets() {
-  std::vector<std::int64_t> targets;
-  for (const Kernels& set : usable_kernels()) targets.push_back(set.target);
-  return targets;
-}
-
-void use_instruction_set(std::int64_t target) {
-  const std::vector<Kernels> usable = usable_kernels();
-  chosen() = *std::ranges::find(usable, target, &Kernels::target);
-}
-
-void multiply(const Product& product) { chosen().multiply(product); }
+void multiply(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply)(product); }
 
 void advance_cells(const Cells& cells, float* hidden, std::size_t hidden_stride) {
-  chosen().advance_cells(cells, hidden, hidden_stride);
+  HWY_DYNAMIC_DISPATCH(advance_cells)(cells, hidden, hidden_stride);
 }
 
 void differentiate_cells(const Cells& cells, const float* by_hidden, float* by_cell) {
-  chosen().differentiate_cells(cells, by_hidden, by_cell);
+  HWY_DYNAMIC_DISPATCH(differentiate_cells)(cells, by_hidden, by_cell);
 }
 
 }  // namespace seam::lstm

@@ -61,11 +61,11 @@ Numbers textbook(const Sizes& sizes, const Weights& weights, const std::vector<f
 
 /// Runs each test in every instruction set that both the build and this processor have.
 class LstmNetwork : public ::testing::TestWithParam<std::int64_t> {
-  void SetUp() override { use_instruction_set(GetParam()); }
-  void TearDown() override { use_instruction_set(usable_instruction_sets().front()); }
+  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
 };
 
-INSTANTIATE_TEST_SUITE_P(, LstmNetwork, ::testing::ValuesIn(usable_instruction_sets()),
+INSTANTIATE_TEST_SUITE_P(, LstmNetwork, ::testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
                          [](const auto& test) { return hwy::TargetName(test.param); });
 
 TEST_P(LstmNetwork, FollowsItsEquationsHoweverAHistoryIsCutUp) {
