@@ -55,7 +55,7 @@ TEST_F(Installation, HoldsTheProtocolAndThePythonPackage) {
   succeed({"protoc", "-I", prefix_ / "share/seam/proto", "--cpp_out=.", "seam/v1/node.proto"});
   succeed({"env", "PYTHONPATH=" + (prefix_ / "lib/python3/dist-packages").string(),
            "/usr/bin/python3", "-c", "from seam import Node, serve"});
-  EXPECT_THAT(names_in("lib/python3/dist-packages/seam"), testing::Contains("_numbers.so"));
+  EXPECT_THAT(names_in("lib/python3/dist-packages/seam"), ::testing::Contains("_numbers.so"));
 }
 
 TEST_F(Installation, AnOutsideProjectBuildsANodeThatAnswersAsTheBuiltInColumn) {
