@@ -1,5 +1,5 @@
 // The console's panels of text and meters.
-/* global element, shortNumber */
+/* global bytesOf, element, shortNumber */
 /* exported byId, unpack, showRows, showAlarms, showFacts, showMessages, showMeters, showNodes */
 'use strict';
 
@@ -13,10 +13,7 @@ function byId(id) {
 
 /** @param {Packed} text */
 function unpack(text) {
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
-  return new Float32Array(bytes.buffer);
+  return new Float32Array(bytesOf(text));
 }
 
 /** @type {WeakMap<Element, string>} */

@@ -1,6 +1,6 @@
 // A figure with units, zoom, and buttons that save it as an image and its data as CSV.
 /* global Chart */
-/* exported Plot, element */
+/* exported Plot, bytesOf, element */
 'use strict';
 
 /**
@@ -45,6 +45,14 @@ function element(parent, tag, className = '', text = '') {
   if (className) made.className = className;
   made.textContent = text;
   return made;
+}
+
+/** @param {string} base64 */
+function bytesOf(base64) {
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
+  return bytes.buffer;
 }
 
 /** @param {number} value */

@@ -1,5 +1,5 @@
 // Draws each plot of a report, from the JSON that stands in its place.
-/* global Plot */
+/* global Plot, bytesOf */
 'use strict';
 
 /**
@@ -9,10 +9,7 @@
 
 /** @param {string} base64 Of little-endian doubles. */
 function decode(base64) {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Float64Array(bytes.buffer);
+  return new Float64Array(bytesOf(base64));
 }
 
 for (const script of document.querySelectorAll('.plots > script')) {
