@@ -148,9 +148,9 @@ Summary Run::take_steps() && {
   }
   end_in_order(observers);
 
+  stages_->add_remarks(summary_.remarks);
   stages_.reset();  // Its factors make room for the peaks.
   recorders_->fill(summary_);
-  stages_->add_remarks(summary_.remarks);
   summary_.resumptions = request_.resumptions;
   add_warnings();
   conclude(summary_, folder_);
