@@ -18,9 +18,10 @@ void refuse_what_a_batch_solver_holds(const Experiment& experiment, const std::s
                     "and remove it here.",
                     name, what));
   };
-  for (const Field& point : experiment.top.items("point")) {
-    const auto mass = point.find("mass");
-    if (mass && largest_magnitude(experiment.masses) > 0.0) fail(*mass, "mass");
+  for (std::size_t dof = 0; dof < experiment.masses.size(); ++dof) {
+    if (experiment.masses[dof] == 0.0) continue;
+    fail(experiment.top, fmt::format("mass, but {} has {:g} too", experiment.layout.label(dof, '.'),
+                                     experiment.masses[dof]));
   }
   for (const Field& damping : experiment.top.items("damping")) fail(damping, "damping");
   for (const Field& stage : experiment.top.items("stage")) fail(stage, "static steps");
