@@ -245,7 +245,7 @@ TEST(TankFile, RefusesWhatTheModelCannotBe) {
   EXPECT_THAT(refusal(read_sloshing_tank_node, "length = 2\ndepth = 1\nmass = 1"),
               HasSubstr("housner-tank"));
   EXPECT_THAT(refusal(read_housner_tank_node, tank + "dof = 'rz'"), HasSubstr("horizontal"));
-  EXPECT_THAT(refusal(read_housner_tank_node, tank + "damping_ratio = 5"), HasSubstr("0.01"));
+  EXPECT_THAT(refusal(read_housner_tank_node, tank + "damping_ratio = 5"), HasSubstr("write 0.05"));
 }
 
 }  // namespace

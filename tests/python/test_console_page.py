@@ -116,7 +116,7 @@ def test_a_laboratory_is_armed_trips_and_is_released(page, console, tmp_path):
         controller = {{ protocol = "simulated", rate = 200 }}
         setup = {{ kind = "one-actuator" }}
         specimen = {{ model = "{EXAMPLES}/two-column/left_column.toml" }}
-        actuator = [{{ name = "ram", stroke = 8, force = 20, speed = 500 }}]""")
+        actuator = [{{ name = "ram", stroke = 15, force = 20, speed = 500 }}]""")
     lab = console("serve", "rig.toml", "--listen", ANY_PORT)
     address = lab.process.stdout.readline().strip()
     run = console(*RUN, "--duration", 8, "--node", f"left_column={address}")
