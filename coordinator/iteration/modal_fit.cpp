@@ -108,7 +108,7 @@ MatrixXd regress(const MatrixXd& columns, const MatrixXd& targets) {
 /// load on that shape and for each drive.
 class ModalFit {
  public:
-  explicit ModalFit(Evidence evidence);
+  explicit ModalFit(const Evidence& evidence);
 
   /// For a model that is run at `step`.
   FittedModes modes(double step) const;
@@ -131,7 +131,7 @@ class ModalFit {
   MatrixXd velocities_;
 };
 
-ModalFit::ModalFit(Evidence evidence) : step_(evidence.step), length_(evidence.length) {
+ModalFit::ModalFit(const Evidence& evidence) : step_(evidence.step), length_(evidence.length) {
   const MatrixXd& velocities = evidence.velocities;
   const Eigen::SelfAdjointEigenSolver<MatrixXd> spread(velocities.transpose() * velocities);
   const Index rank = (spread.eigenvalues().array() > 1e-8).count();
