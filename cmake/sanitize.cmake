@@ -30,7 +30,7 @@ function(seam_adapt_targets)
   foreach(target IN LISTS seam_libraries tests ITEMS seam)
     seam_join_sources(${target})
   endforeach()
-  foreach(target IN ITEMS seam_core seam_numerical_client seam_surrogate)
+  foreach(target IN ITEMS seam_core seam_coordinator seam_numerical_client seam_surrogate)
     target_compile_options(${target} PRIVATE -O1)
   endforeach()
   # Clang links a sanitizer's runtime into programs only, so libseam lacks its symbols.
