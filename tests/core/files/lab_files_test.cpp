@@ -57,7 +57,8 @@ TEST(LabFiles, EachGivesTheCleanFilesNumbers) {
            "'Time (s)' 'Force (kN)'\n0 1.5\n0.01 -2.25\n0.02 3\n",
            "time_s force_kN # names\n0 1.5 # run 3\n0.01 -2.25 # 2\n0.02 3#end",
            "time_s,force_kN\n0,1.5 # start, 3\n0.01,-2.25\n0.02,3 # see \"A\n",
-           "time_s,note,force_kN\n0,\"a\ngap\",1.5\n0.01,,-2.25\n0.02,\"2\"\"\n\ngap\",3\n",
+           std::string("time_s,note,force_kN\n0,\"first\ncrack\",1.5\n0.01,,-2.25\n") +
+               "0.02,\"a 2\"\"\n\ncrack\",3\n",
            "t(s) force(N)\n 1.0000-100 1500.00\n 1.0000D-02-2250.00\n 2.0000D-02 3000.00\n",
        }) {
     SCOPED_TRACE(text);
